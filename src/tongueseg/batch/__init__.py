@@ -1,0 +1,1 @@
+"""Segmenting many photos into a results folder, resumably, without losing a file."""

@@ -1,0 +1,96 @@
+"""A results folder. It replaces or removes a file only if tongueseg wrote those very bytes."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from tongueseg.batch.journal import Entry, Journal, digest_of
+from tongueseg.batch.layout import Kind
+from tongueseg.errors import PhotoError
+from tongueseg.files import write_atomically
+from tongueseg.photo.decoding import read_file
+from tongueseg.photo.finding import Found
+
+LONGEST_STEM_BYTES = 230  # leaves room for a number and two suffixes in a name of 255
+
+
+class ResultsFolder:
+    def __init__(self, path: Path, journal: Journal) -> None:
+        self.path = path
+        self.journal = journal
+        self._has_history = next(journal.entries(), None) is not None
+
+    def holds_output(self, path: Path) -> bool:
+        """Whether this absolute path is the place of some photo's output."""
+        if not path.is_relative_to(self.path) or path == self.path:
+            return False
+        relative = path.relative_to(self.path)
+        name = "/".join(relative.with_suffix("").parts[1:])
+        return any(
+            kind.path(name) == relative.as_posix() for kind in Kind
+        ) and self.journal.is_taken(name)
+
+    def claim(self, photo: Found) -> Entry:
+        """The photo's entry, under the name that it had before or else a free one."""
+        entry = self.journal.entry_at(photo.path) or self._moved(photo)
+        if entry is None:
+            entry = Entry(str(photo.folder), photo.name, self._free_name(photo.name))
+        entry = replace(entry, folder=str(photo.folder), file=photo.name)
+        self.journal.store(entry)
+        return entry
+
+    def settle(self, before: Entry, after: Entry, contents: dict[Kind, bytes]) -> Entry:
+        """Make the files match a new answer, and record it."""
+        edited = self.edited_kinds(before)
+        if edited and before.digest not in (None, after.digest):
+            # Another photo now has this path, and the user's edits belong to the earlier one.
+            after, edited = replace(after, name=self._free_name(after.file)), []
+        after = replace(after, edited=[*edited])
+        paths = {kind: kind.path(after.name) for kind in Kind if kind not in edited}
+        # On record first: after a kill, these files are then known as ours, and as unfinished.
+        for kind in paths.keys() & contents.keys():
+            self.journal.note_written(paths[kind], digest_of(contents[kind]))
+        self.journal.store(replace(after, answer=None))
+        self.journal.commit()
+        for kind, path in paths.items():
+            if kind in contents:
+                write_atomically(self.path / path, contents[kind])
+            elif before.kinds:
+                (self.path / path).unlink(missing_ok=True)
+        self.journal.store(after)
+        return after
+
+    def edited_kinds(self, entry: Entry) -> list[Kind]:
+        return [kind for kind in Kind if self.is_users(kind.path(entry.name))]
+
+    def is_users(self, relative: str) -> bool:
+        """Whether a file is there that the user made or changed."""
+        path = self.path / relative
+        content = path.read_bytes() if path.is_file() else b""
+        return bool(content) and not self.journal.wrote(relative, digest_of(content))
+
+    def _moved(self, photo: Found) -> Entry | None:
+        """The entry that this very photo had before it was moved."""
+        if self._has_history:
+            with suppress(PhotoError):
+                for entry in self.journal.entries_with(digest_of(read_file(photo.path))):
+                    if entry.source.name == photo.path.name and not os.path.lexists(entry.source):
+                        self.journal.forget(entry)
+                        return entry
+        return None
+
+    def _free_name(self, file: str) -> str:
+        path = PurePosixPath(file)
+        stem = path.stem
+        while len(os.fsencode(stem)) > LONGEST_STEM_BYTES:
+            stem = stem[:-1]
+        first = (path.parent / stem).as_posix()
+        names = (first if number == 1 else f"{first}~{number}" for number in count(1))
+        return next(name for name in names if self._is_free(name))
+
+    def _is_free(self, name: str) -> bool:
+        return not self.journal.is_taken(name) and not any(
+            os.path.lexists(self.path / kind.path(name)) for kind in Kind
+        )

@@ -1,0 +1,35 @@
+"""The photos that a command line names."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tongueseg.batch.layout import JOURNAL_NAME, Kind
+from tongueseg.files import is_clutter
+from tongueseg.photo.finding import Found, find_photos
+
+OUTPUT_FOLDERS = frozenset(kind.folder for kind in Kind)
+
+
+def list_inputs(inputs: Sequence[Path], output: Path) -> list[Found]:
+    """Each photo once, by its absolute path. Results folders within an input are passed over."""
+
+    def is_results(path: Path) -> bool:
+        if not os.path.isdir(path):  # noqa: PTH112  Path.is_dir raises without permission
+            return False
+        if path.resolve() == output:
+            return True
+        parent = path.parent.resolve()
+        return path.name in OUTPUT_FOLDERS and parent != output and (parent / JOURNAL_NAME).exists()
+
+    def photos_in(given: Path) -> Iterator[Found]:
+        if given.is_dir():
+            yield from find_photos(given.resolve(), is_results)
+        elif not is_clutter(given.name, folder=False):
+            yield Found(given.parent.resolve(), given.name)
+
+    photos: dict[Path, Found] = {}
+    for given in inputs:
+        for photo in photos_in(given):
+            photos.setdefault(photo.path, photo)
+    return list(photos.values())

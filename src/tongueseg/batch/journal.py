@@ -1,0 +1,140 @@
+"""A results folder's memory: which photo has which name, and which files tongueseg wrote."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import unicodedata
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from tongueseg.batch.layout import JOURNAL_NAME, Status
+from tongueseg.errors import OutputError
+
+FORMAT_VERSION = 1
+SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS photos (
+    source BLOB PRIMARY KEY, digest TEXT, position INTEGER NOT NULL, entry TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS photos_by_digest ON photos (digest);
+CREATE INDEX IF NOT EXISTS photos_by_position ON photos (position);
+CREATE TABLE IF NOT EXISTS names (folded BLOB PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS written (path BLOB, digest TEXT, PRIMARY KEY (path, digest));
+PRAGMA user_version = {FORMAT_VERSION};
+"""
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the model said of a photo."""
+
+    status: str
+    message: str = ""
+    confidence: float | None = None
+    tongues: int | None = None
+    box: list[int] | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: str  # the absolute input folder
+    file: str  # the photo's path from there
+    name: str  # its outputs' path under masks/ and the like, without the suffix
+    digest: str | None = None  # of the photo that its outputs were made from
+    made_by: str = ""  # the release and the model
+    answer: Answer | None = None  # None until the photo has had its turn
+    kinds: list[str] = field(default_factory=list)  # the outputs asked for, in any run
+    edited: list[str] = field(default_factory=list)  # those that the user has changed since
+
+    @property
+    def source(self) -> Path:
+        return Path(self.folder, self.file)
+
+    @property
+    def answered(self) -> bool:
+        return self.answer is not None and self.answer.status != Status.ERROR
+
+
+class Journal:
+    """Paths are stored as bytes and ASCII JSON, since file names need not be valid Unicode."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        (last,) = database.execute("SELECT coalesce(max(position), 0) FROM photos").fetchone()
+        self._position: int = last
+
+    def entry_at(self, source: Path) -> Entry | None:
+        return next(self._select("WHERE source = ?", os.fsencode(source)), None)
+
+    def entries_with(self, digest: str) -> list[Entry]:
+        return list(self._select("WHERE digest = ? ORDER BY position DESC", digest))
+
+    def entries(self) -> Iterator[Entry]:
+        """In the order in which they were last stored."""
+        return self._select("ORDER BY position")
+
+    def store(self, entry: Entry) -> None:
+        self._position += 1
+        row = os.fsencode(entry.source), entry.digest, self._position, json.dumps(asdict(entry))
+        self._database.execute("INSERT OR REPLACE INTO photos VALUES (?, ?, ?, ?)", row)
+        self._database.execute("INSERT OR IGNORE INTO names VALUES (?)", (_folded(entry.name),))
+
+    def forget(self, entry: Entry) -> None:
+        """Its name stays taken."""
+        self._database.execute("DELETE FROM photos WHERE source = ?", (os.fsencode(entry.source),))
+
+    def is_taken(self, name: str) -> bool:
+        return self._exists("names WHERE folded = ?", _folded(name))
+
+    def note_written(self, path: str, digest: str) -> None:
+        row = os.fsencode(path), digest
+        self._database.execute("INSERT OR IGNORE INTO written VALUES (?, ?)", row)
+
+    def wrote(self, path: str, digest: str) -> bool:
+        return self._exists("written WHERE path = ? AND digest = ?", os.fsencode(path), digest)
+
+    def commit(self) -> None:
+        self._database.commit()
+
+    def _exists(self, where: str, *values: object) -> bool:
+        return self._database.execute(f"SELECT 1 FROM {where}", values).fetchone() is not None
+
+    def _select(self, clause: str, *values: object) -> Iterator[Entry]:
+        for (text,) in self._database.execute(f"SELECT entry FROM photos {clause}", values):
+            stored = json.loads(text)
+            yield Entry(**stored | {"answer": stored["answer"] and Answer(**stored["answer"])})
+
+
+@contextmanager
+def open_journal(folder: Path, write: bool) -> Iterator[Journal]:
+    """A writer holds the folder for itself, until it ends or is killed."""
+    path = folder / JOURNAL_NAME
+    try:
+        with closing(sqlite3.connect(path, timeout=0.5)) as database:
+            if write:
+                database.execute("PRAGMA locking_mode = EXCLUSIVE")
+            if database.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+                raise OutputError(f"{folder} was written by a newer tongueseg: upgrade to use it")
+            if write:
+                # Held exclusively, a write-ahead log works on network drives too.
+                database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+                database.executescript(SCHEMA)
+            yield Journal(database)
+            if write:
+                database.commit()
+                database.execute("PRAGMA journal_mode = DELETE")  # readable on read-only media
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
+            raise OutputError(f"another run is using {folder}: wait for it to end") from error
+        raise OutputError(f"cannot use {path}: {error}") from error
+
+
+def _folded(name: str) -> bytes:
+    """The same for names that Windows or macOS would take for one file."""
+    return os.fsencode(unicodedata.normalize("NFC", name).upper().casefold())

@@ -1,0 +1,53 @@
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tongueseg.cli.terminal import say
+from tongueseg.errors import needs_extra
+
+if TYPE_CHECKING:
+    from tongueseg.training.checkpoint import Checkpoint
+
+
+def export(
+    checkpoint: Annotated[
+        Path, typer.Argument(exists=True, help="A checkpoint or a training run.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", dir_okay=False, help="The .onnx file to write.")
+    ],
+    photos: Annotated[
+        Path,
+        typer.Option(exists=True, file_okay=False, help="Photos to compare it with PyTorch on."),
+    ],
+    trainable: Annotated[
+        bool, typer.Option("--trainable", help="Also write half-precision weights beside it.")
+    ] = False,
+) -> None:
+    """Turn a checkpoint into one ONNX file, checked against PyTorch."""
+    weights = output.with_suffix(".safetensors")
+    if output.suffix.lower() != ".onnx":
+        raise typer.BadParameter("the name must end in .onnx", param_hint="--output")
+    if trainable and weights.exists():
+        raise typer.BadParameter(f"{weights} exists, and may be a checkpoint: move it first")
+
+    with needs_extra("train", "exporting"):
+        from tongueseg.training.checkpoint import Checkpoint
+    from tongueseg.photo.finding import find_photos
+
+    loaded = Checkpoint.load(checkpoint)
+    if trainable:
+        loaded = loaded.for_shipping()  # so that both files hold the same numbers
+    export_and_report(loaded, output, [photo.path for photo in find_photos(photos)])
+    if trainable:
+        loaded.save(weights)
+
+
+def export_and_report(checkpoint: "Checkpoint", output: Path, photos: Sequence[Path]) -> None:
+    with needs_extra("train", "exporting"):
+        from tongueseg.training.export import export
+
+    difference = export(checkpoint, output, photos)
+    say(f"Wrote {output}. Its probabilities are within {difference:.1g} of PyTorch's.")

@@ -1,0 +1,39 @@
+"""The errors that users can act on. Each message names the cause."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class TonguesegError(Exception):
+    """Base of every error that the package raises on purpose."""
+
+
+class PhotoError(TonguesegError, ValueError):
+    """An image cannot be read."""
+
+
+class ModelError(TonguesegError):
+    """A model or checkpoint cannot be loaded, exported or run."""
+
+
+class DataError(TonguesegError):
+    """A labelled folder or a recipe is not usable as it stands."""
+
+
+class OutputError(TonguesegError):
+    """Results cannot be written where they were asked for."""
+
+
+class MissingExtraError(TonguesegError, ImportError):
+    """An optional part of the package is not installed."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import into advice on what to install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f'{purpose} needs the {extra} extra: pip install "tongueseg[{extra}]"'
+        ) from error

@@ -1,0 +1,94 @@
+"""Boxes and resampling, shared by inference and training so that both see the same pixels."""
+
+import math
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[Any]  # uint8, height x width (x channels); OpenCV's stubs do not keep dtypes
+Logits = NDArray[Any]  # float32, height x width; above zero is tongue
+Mask = NDArray[np.bool_]
+
+
+class Box(NamedTuple):
+    """A pixel rectangle whose ends are exclusive."""
+
+    x0: int
+    y0: int
+    x1: int
+    y1: int
+
+    @property
+    def width(self) -> int:
+        return self.x1 - self.x0
+
+    @property
+    def height(self) -> int:
+        return self.y1 - self.y0
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.y0, self.y1), slice(self.x0, self.x1)
+
+    def grown(self, margin: float, within: "Box") -> "Box":
+        """This box with `margin` of its size added on each side, clipped to `within`."""
+        dx, dy = math.ceil(self.width * margin), math.ceil(self.height * margin)
+        return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy).clipped(within)
+
+    def clipped(self, within: "Box") -> "Box":
+        return Box(
+            max(self.x0, within.x0),
+            max(self.y0, within.y0),
+            min(self.x1, within.x1),
+            min(self.y1, within.y1),
+        )
+
+    def moved(self, dx: int, dy: int) -> "Box":
+        return Box(self.x0 + dx, self.y0 + dy, self.x1 + dx, self.y1 + dy)
+
+    def scaled(self, across: float, down: float) -> "Box":
+        """The smallest box that covers this one once the image is scaled."""
+        return Box(
+            math.floor(self.x0 * across),
+            math.floor(self.y0 * down),
+            math.ceil(self.x1 * across),
+            math.ceil(self.y1 * down),
+        )
+
+    def overlap(self, other: "Box") -> int:
+        shared = self.clipped(other)
+        return max(shared.width, 0) * max(shared.height, 0)
+
+
+def frame_of(image: NDArray[Any]) -> Box:
+    return Box(0, 0, image.shape[1], image.shape[0])
+
+
+def box_around(mask: NDArray[Any]) -> Box | None:
+    """The tightest box around the nonzero pixels of a bool or uint8 mask."""
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return Box(x, y, x + width, y + height) if width else None
+
+
+def resample(pixels: Pixels, size: tuple[int, int]) -> Pixels:
+    """Stretch to `size` (width, height) without aliasing.
+
+    OpenCV averages areas slowly except when halving, so this interpolates to a power of two
+    times the size and halves from there.
+    """
+    shrink = max(pixels.shape[1] / size[0], pixels.shape[0] / size[1])
+    halvings = min(max(round(math.log2(shrink)), 0), 3)
+    pixels = cv2.resize(pixels, (size[0] << halvings, size[1] << halvings))
+    for _ in range(halvings):
+        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return pixels

@@ -1,0 +1,101 @@
+"""Any input as upright sRGB pixels, decoded no more finely than they are needed."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from tongueseg.errors import PhotoError
+from tongueseg.geometry import Box, Pixels, frame_of, resample
+from tongueseg.photo import colour, decoding
+
+PhotoSource = str | os.PathLike[str] | bytes | bytearray | memoryview | Image.Image | Pixels
+
+FIRST_LOOK = 720  # a JPEG's shorter side at first: enough for both passes on most photos
+
+
+class _Decoded(NamedTuple):
+    pixels: Pixels
+    transform: colour.Transform | None
+    reduction: int = 1  # photo pixels per decoded pixel, along each side
+
+
+class Photo:
+    """An upright sRGB photo. It keeps its own copy, so the source may change afterwards."""
+
+    def __init__(self, source: PhotoSource) -> None:
+        self._jpeg: bytes | None = None
+        self._orientation = 1
+        if isinstance(source, str | os.PathLike):
+            source = decoding.read_file(Path(source))
+        if isinstance(source, bytes | bytearray | memoryview):
+            content = bytes(source)
+            source = decoding.open_image(content)
+            if source.format in ("JPEG", "MPO"):
+                self._jpeg, self._orientation = content, decoding.orientation_of(source)
+                self.frame = Box(0, 0, *source.size[:: -1 if 5 <= self._orientation <= 8 else 1])
+                self._decoded = self._decode_jpeg(content, min(source.size) / FIRST_LOOK)
+                return
+        self._decoded = _decode(source)
+        self.frame = frame_of(self._decoded.pixels)
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        """uint8 RGB, height x width x 3. Not to be written to."""
+        return self.crop(self.frame)
+
+    def crop(self, window: Box) -> Pixels:
+        """A window's pixels at full resolution."""
+        decoded = self._at_most(1)
+        return colour.apply(decoded.transform, decoded.pixels[window.slices])
+
+    def view(self, window: Box, size: int) -> tuple[Pixels, Box]:
+        """A window stretched to `size` square, and the window as it was really cut."""
+        pixels, transform, reduction = self._at_most(max(window.size) / size)
+        # A reduced JPEG rounds up, and mirroring moves its partial pixels to the front.
+        left = -self.frame.x1 % reduction if self._orientation in (2, 3, 6, 7) else 0
+        top = -self.frame.y1 % reduction if self._orientation in (3, 4, 7, 8) else 0
+        cut = window.moved(left, top).scaled(1 / reduction, 1 / reduction)
+        covered = cut.scaled(reduction, reduction).moved(-left, -top)
+        stretched = resample(pixels[cut.slices], (size, size))
+        return colour.apply(transform, stretched), covered.clipped(self.frame)
+
+    def _at_most(self, reduction: float) -> _Decoded:
+        if self._jpeg and self._decoded.reduction > max(reduction, 1):
+            self._decoded = self._decode_jpeg(self._jpeg, reduction)
+        return self._decoded
+
+    @staticmethod
+    def _decode_jpeg(content: bytes, most: float) -> _Decoded:
+        image = decoding.open_image(content)
+        reduction = next((r for r in (8, 4, 2) if r <= min(most, *image.size)), 1)
+        image.draft(None, (image.width // reduction, image.height // reduction))
+        return _decode(image)._replace(reduction=reduction)
+
+
+def read_photo(path: Path) -> Pixels:
+    """All of a file's pixels. An error names the file."""
+    with decoding.naming(path):
+        return Photo(decoding.open_image(decoding.read_file(path))).pixels
+
+
+def _decode(source: Image.Image | Pixels) -> _Decoded:
+    if isinstance(source, np.ndarray):
+        if source.dtype != np.uint8 or source.ndim < 2 or source.shape[2:] not in ((), (3,), (4,)):
+            raise PhotoError(
+                "an array must be uint8, height x width x 3 (RGB), x 4 (RGBA) or grey, "
+                f"not {source.dtype} {source.shape}"
+            )
+        decoding.check_size(*frame_of(source).size)
+        if source.shape[2:] == (3,):
+            return _Decoded(np.array(source, order="C"), None)
+        source = Image.fromarray(source)
+    if not isinstance(source, Image.Image):
+        raise TypeError(
+            f"a photo is a path, bytes, a PIL image or an array, not {type(source).__name__}"
+        )
+    decoding.check_size(*source.size)
+    return _Decoded(*colour.to_rgb(decoding.load_upright(source)))

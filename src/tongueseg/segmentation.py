@@ -1,0 +1,109 @@
+"""The answer for one photo, and what derives from it. Large arrays are built on demand."""
+
+from io import BytesIO
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from tongueseg.geometry import Box, Mask, Pixels, box_around, resample
+from tongueseg.photo import Photo
+from tongueseg.regions import Region, outlines
+
+OUTLINE_COLOUR = (0, 255, 140)
+FEATHER = 0.003  # the cut-out's soft edge: a Gaussian's sigma, as a share of the tongue's size
+PREVIEW_SIDE = 640
+
+
+class Segmentation:
+    """Coordinates are pixels of the upright photo, from its top left corner.
+
+    `found`: whether there is a tongue.
+    `confidence`: 0 to 1. If nothing was found, that of the likeliest rejected candidate.
+    `tongue_count`: how many tongues were seen. The rest describes the largest.
+    `size`: the photo's width and height.
+    """
+
+    def __init__(
+        self, photo: Photo, region: Region | None, confidence: float, tongue_count: int
+    ) -> None:
+        self.found = region is not None
+        self.confidence = confidence
+        self.tongue_count = tongue_count
+        self.size = photo.frame.size
+        self.box: Box | None = None
+        """x0, y0, x1, y1 around the mask, the ends exclusive; None if nothing was found."""
+        self._photo = photo
+        self._inside: Pixels = np.zeros((0, 0), np.uint8)  # the mask within the box
+        self._mask: Mask | None = None
+        if region and (tight := box_around(rendered := region.render())):
+            self.box = tight.moved(region.window.x0, region.window.y0)
+            self._inside = rendered[tight.slices]
+
+    @property
+    def mask(self) -> Mask:
+        """bool, height x width; all False if nothing was found."""
+        if self._mask is None:
+            self._mask = self._mask_within(self._photo.frame).view(bool)
+        return self._mask
+
+    @property
+    def polygons(self) -> list[NDArray[np.int32]]:
+        """The outline as one (N, 2) array of x, y pixel centres; an empty list if none."""
+        if self.box is None:
+            return []
+        corners = cv2.approxPolyDP(outlines(self._inside)[0], 0.6, closed=True)
+        return [(corners[:, 0] + self.box[:2]).astype(np.int32)]
+
+    def cutout(self) -> Image.Image:
+        """RGBA at the photo's size: the tongue with a soft edge, on transparent black."""
+        cutout = Image.new("RGBA", self.size)
+        if self.box:
+            window = self.box.grown(0.1, self._photo.frame)
+            sigma = max(FEATHER * max(self.box.size), 0.7)
+            alpha = cv2.GaussianBlur(self._mask_within(window) * 255, (0, 0), sigma)
+            rgba = np.dstack([self._photo.crop(window), alpha])
+            cutout.paste(Image.fromarray(rgba * (alpha > 0)[..., None]), window[:2])
+        return cutout
+
+    def crop(self) -> Image.Image | None:
+        """The photo within `box`; None if nothing was found."""
+        return Image.fromarray(self._photo.crop(self.box)) if self.box else None
+
+    def overlay(self) -> Image.Image:
+        """The photo with the outline drawn on it."""
+        return self._outlined(self._photo.pixels.copy())
+
+    def __repr__(self) -> str:
+        box = self.box and tuple(self.box)
+        return (
+            f"Segmentation(found={self.found}, confidence={self.confidence:.3f}, "
+            f"box={box}, tongue_count={self.tongue_count})"
+        )
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows."""
+        scale = min(PREVIEW_SIDE / max(self.size), 1)
+        pixels, _ = self._photo.view(self._photo.frame, PREVIEW_SIDE)
+        pixels = resample(pixels, self._photo.frame.scaled(scale, scale).size)
+        if self.tongue_count != 1:
+            caption = f"largest of {self.tongue_count} tongues" if self.found else "no tongue"
+            cv2.rectangle(pixels, (0, 0), (16 + 11 * len(caption), 30), (0, 0, 0), cv2.FILLED)
+            cv2.putText(pixels, caption, (8, 21), 0, 0.6, (255, 255, 255), 1, cv2.LINE_AA)
+        preview = BytesIO()
+        self._outlined(pixels).save(preview, "PNG", compress_level=1)
+        return preview.getvalue()
+
+    def _mask_within(self, window: Box) -> Pixels:
+        mask = np.zeros(window.size[::-1], np.uint8)
+        if self.box:
+            mask[self.box.moved(-window.x0, -window.y0).slices] = self._inside
+        return mask
+
+    def _outlined(self, pixels: Pixels) -> Image.Image:
+        scale = pixels.shape[1] / self.size[0]
+        lines = [np.round(polygon * scale).astype(np.int32) for polygon in self.polygons]
+        thickness = max(round(max(pixels.shape) / 500), 1)
+        cv2.polylines(pixels, lines, True, OUTLINE_COLOUR, thickness, cv2.LINE_AA)
+        return Image.fromarray(pixels)

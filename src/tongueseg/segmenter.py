@@ -1,0 +1,104 @@
+"""Locate, refine, decide."""
+
+import os
+from contextlib import nullcontext
+from functools import cache
+
+from tongueseg.geometry import Box
+from tongueseg.photo import Photo, PhotoSource
+from tongueseg.photo.decoding import naming
+from tongueseg.regions import Region, outlines
+from tongueseg.runtime import Model
+from tongueseg.segmentation import Segmentation
+
+CANDIDATE_LOGIT = -1.0  # lenient, as the second look rejects false finds
+MAX_CANDIDATES = 6
+MAX_LOOKS = 3
+SETTLED_OVERLAP = 0.8
+MIN_CONFIDENCE = 0.85
+MIN_SIDE = 12  # photo pixels
+
+
+class Segmenter:
+    """Finds the tongue in photos. One instance may be called from several threads.
+
+    `model` is an exported `.onnx` file or a training run's folder; by default, the shipped model.
+    `threads` is how many one call may use; by default, the usable cores, up to four.
+    `device` is "cpu" or "cuda".
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        threads: int | None = None,
+        device: str = "cpu",
+    ) -> None:
+        self.model = Model(model, threads, device)
+
+    def segment(self, photo: PhotoSource) -> Segmentation:
+        """Segment a path, an encoded file's bytes, a PIL image or an RGB uint8 array.
+
+        Raises `PhotoError` if the photo cannot be read. A photo without a tongue is no error.
+        """
+        with naming(photo) if isinstance(photo, str | os.PathLike) else nullcontext():
+            opened = Photo(photo)
+        tongues, doubt = self._search(opened, self.model.spec.locate_size)
+        if not tongues:
+            return Segmentation(opened, None, doubt, 0)
+        largest = max(tongues, key=lambda tongue: tongue.area)
+        return Segmentation(opened, largest, largest.confidence, len(tongues))
+
+    def _search(self, photo: Photo, size: int) -> tuple[list[Region], float]:
+        """The tongues, and the highest confidence among the rejected candidates."""
+        refine_size = self.model.spec.refine_size
+        candidates = self._look(photo, photo.frame, size, CANDIDATE_LOGIT if refine_size else 0)
+        tongues: list[Region] = []
+        doubt = 0.0
+        for candidate in candidates[:MAX_CANDIDATES]:
+            if _is_among(candidate, tongues):
+                continue
+            region = self._refine(photo, candidate.box, refine_size) if refine_size else candidate
+            if region is None or min(region.box.size) < MIN_SIDE or _is_among(region, tongues):
+                continue
+            if region.confidence >= MIN_CONFIDENCE:
+                tongues.append(region)
+            else:
+                doubt = max(doubt, region.confidence)
+        return tongues, doubt
+
+    def _refine(self, photo: Photo, box: Box, size: int) -> Region | None:
+        """Look closely at a box, and again if the tongue turns out to lie differently."""
+        region = None
+        for _ in range(MAX_LOOKS):
+            window = box.grown(self.model.spec.margin, photo.frame)
+            seen = [r for r in self._look(photo, window, size, 0) if r.box.overlap(box)]
+            if not seen:
+                return None
+            region = seen[0]
+            shared = region.box.overlap(box)
+            if shared >= SETTLED_OVERLAP * (region.box.area + box.area - shared):
+                break
+            box = region.box
+        return region
+
+    def _look(self, photo: Photo, window: Box, size: int, threshold: float) -> list[Region]:
+        pixels, window = photo.view(window, size)
+        logits = self.model(pixels)
+        return [Region(logits, outline, window) for outline in outlines(logits, threshold)]
+
+
+def _is_among(region: Region, tongues: list[Region]) -> bool:
+    return any(
+        2 * region.box.overlap(tongue.box) > min(region.box.area, tongue.box.area)
+        for tongue in tongues
+    )
+
+
+@cache
+def _shipped_segmenter() -> Segmenter:
+    return Segmenter()
+
+
+def segment(photo: PhotoSource) -> Segmentation:
+    """`Segmenter.segment` with the shipped model, which is loaded once."""
+    return _shipped_segmenter().segment(photo)

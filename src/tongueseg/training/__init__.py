@@ -1,0 +1,1 @@
+"""Training and export, in PyTorch. Needs the `train` extra."""

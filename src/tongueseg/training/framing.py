@@ -1,0 +1,84 @@
+"""Geometric augmentation: the views of a photo that the locate and refine passes will meet."""
+
+import math
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from tongueseg.geometry import Box, Pixels, box_around, frame_of, resample
+
+Labelled = tuple[Pixels, Pixels]  # an RGB photo and its mask, 0 to 255
+
+
+def log_uniform(rng: Generator, low: float, high: float) -> float:
+    return math.exp(rng.uniform(math.log(low), math.log(high)))
+
+
+def close_window(rng: Generator, tongue: Box, frame: Box, margin: float) -> Box:
+    """The refine crop as an imperfect locate pass would choose it."""
+    spread = 0.16 if rng.random() < 0.15 else 0.04
+    left, top, right, bottom = np.clip(rng.normal(margin, spread, 4), -0.15, 0.7)
+    return Box(
+        max(round(tongue.x0 - left * tongue.width), 0),
+        max(round(tongue.y0 - top * tongue.height), 0),
+        min(round(tongue.x1 + right * tongue.width), frame.x1),
+        min(round(tongue.y1 + bottom * tongue.height), frame.y1),
+    )
+
+
+def wide_window(rng: Generator, tongue: Box | None, frame: Box) -> Box:
+    """The whole frame, or a part of it that keeps most of the tongue."""
+    if rng.random() < 0.35:
+        return frame
+    if tongue is None:
+        tongue = Box(frame.x1 * 2 // 5, frame.y1 * 2 // 5, frame.x1 * 3 // 5, frame.y1 * 3 // 5)
+    inner = np.array(tongue) + np.array([1, 1, -1, -1]) * np.tile(tongue.size, 2) * 0.08
+    edges = np.array(frame) + (inner - frame) * rng.random(4) ** 1.5
+    return Box(*np.floor(edges[:2]).astype(int).tolist(), *np.ceil(edges[2:]).astype(int).tolist())
+
+
+def reddish_window(rng: Generator, labelled: Labelled) -> Box:
+    """A crop away from the tongue, if any, most often where the photo looks most like one."""
+    pixels, mask = labelled
+    frame, cells = frame_of(pixels), 32
+    red, green, blue = cv2.split(cv2.resize(pixels, (cells, cells)).astype(np.float64))
+    redness = np.clip((red - 1.5 * green + 0.5 * blue) / (red + 40), 0.01, None).ravel() ** 4
+    redness[cv2.dilate(cv2.resize(mask, (cells, cells)), np.ones((3, 3))).ravel() > 0] *= 1e-4
+    row, column = divmod(int(rng.choice(redness.size, p=redness / redness.sum())), cells)
+    x, y = int((column + 0.5) * frame.x1 / cells), int((row + 0.5) * frame.y1 / cells)
+    reach = min(frame.size) * log_uniform(rng, 0.04, 0.2 if mask.any() else 0.4)
+    dx, dy = math.ceil(reach), math.ceil(reach * log_uniform(rng, 0.5, 1.5))
+    return Box(max(x - dx, 0), max(y - dy, 0), min(x + dx, frame.x1), min(y + dy, frame.y1))
+
+
+def rotate(rng: Generator, labelled: Labelled, degrees: float) -> Labelled:
+    """Turn about the tongue, leaving a plain colour in the corners."""
+    pixels, mask = labelled
+    box = box_around(mask) or frame_of(mask)
+    matrix = cv2.getRotationMatrix2D(((box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2), degrees, 1)
+    size, fill = frame_of(mask).size, (float(rng.choice([0, 60, 128, 255])),) * 3
+    return (
+        cv2.warpAffine(pixels, matrix, size, borderValue=fill),
+        cv2.warpAffine(mask, matrix, size),
+    )
+
+
+def view(labelled: Labelled, window: Box, size: int) -> Labelled:
+    pixels, mask = labelled
+    return (
+        resample(pixels[window.slices], (size, size)),
+        resample(mask[window.slices], (size, size)),
+    )
+
+
+def reorient(rng: Generator, labelled: Labelled, turned: bool) -> Labelled:
+    """Mirror half of the time and, if `turned`, rotate by one to three right angles."""
+    pixels, mask = labelled
+    if rng.random() < 0.5:
+        pixels, mask = cv2.flip(pixels, 1), cv2.flip(mask, 1)
+    if turned:
+        turns = [cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_COUNTERCLOCKWISE]
+        code = int(rng.choice(turns, p=[0.4, 0.2, 0.4]))
+        pixels, mask = cv2.rotate(pixels, code), cv2.rotate(mask, code)
+    return pixels, mask

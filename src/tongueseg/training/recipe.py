@@ -1,0 +1,118 @@
+"""A training run's settings, read from TOML."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+
+from tongueseg.errors import DataError
+from tongueseg.model_spec import ModelSpec
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Size = Annotated[int, Field(ge=64, le=2048, multiple_of=32)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class PhotoSet(Settings):
+    folder: str = "."  # relative to the data folder
+    pattern: str = "*"
+    no_tongue: bool = False  # says that having no masks folder is meant
+    backdrop: bool = False  # tongues may be pasted onto these photos
+    mouth: tuple[Share, Share] | None = None  # where, if they are aligned faces
+
+
+class Augmentation(Settings):
+    """The share of samples that get each treatment."""
+
+    wide: Share = 0.3
+    pasted_when_wide: Share = 0.5
+    pasted_when_close: Share = 0.06
+    astray: Share = 0  # close views of lips and skin beside the tongue
+    turned: Share = 0.15
+    recoloured: Share = 0.5
+    degraded: Share = 0.2
+    coated: Share = 0.08
+
+
+class Phase(Settings):
+    steps: PositiveInt
+    size: Size = 256
+    learning_rate: float = Field(1e-3, gt=0)
+    warmup_steps: int = Field(100, ge=0)
+    weights: dict[str, Annotated[float, Field(gt=0)]] | None = None  # None: every photo alike
+    augmentation: Augmentation = Augmentation()
+
+
+class Inference(Settings):
+    locate_size: Size = 192
+    refine_size: Size = 256
+    two_pass: bool = True
+    margin: Share = 0.15
+
+
+class Recipe(Settings):
+    network: str = "bghnet-lite"
+    start_from: str = "imagenet"  # or "random", "shipped", or a checkpoint's path
+    seed: int = Field(0, ge=0)
+    batch_size: PositiveInt = 16  # over all processes
+    processes: PositiveInt = 1
+    precision: Literal["32-true", "bf16-mixed"] = "32-true"
+    weight_decay: float = Field(0.02, ge=0)
+    validation_share: float = Field(0.08, ge=0, lt=1)
+    checkpoint_every: PositiveInt = 200
+    cached_photos: int = Field(1000, ge=0)
+    inference: Inference = Inference()
+    sets: dict[str, PhotoSet] = Field({"photos": PhotoSet()}, min_length=1)
+    phases: list[Phase] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _check_consistency(self) -> Self:
+        if self.batch_size % self.processes:
+            raise ValueError("batch_size must be a multiple of processes")
+        for phase in self.phases:
+            if unknown := sorted(set(phase.weights or ()) - set(self.sets)):
+                raise ValueError(f"weights name sets that are not defined: {', '.join(unknown)}")
+        return self
+
+    @property
+    def steps(self) -> int:
+        return sum(phase.steps for phase in self.phases)
+
+    @property
+    def model_spec(self) -> ModelSpec:
+        inference = self.inference
+        refine_size = inference.refine_size if inference.two_pass else None
+        return ModelSpec(self.network, inference.locate_size, refine_size, inference.margin)
+
+    def phase_at(self, step: int) -> tuple[Phase, int]:
+        """The phase that a zero-based step falls in, and the step's number within it."""
+        for phase in self.phases:
+            if step < phase.steps:
+                return phase, step
+            step -= phase.steps
+        raise IndexError("the step is past the last phase")
+
+    def up_to(self, step: int) -> "Recipe":
+        """This recipe without the phases that had not begun after `step` steps."""
+        begun = []
+        for phase in self.phases:
+            if step > 0:
+                begun.append(phase)
+            step -= phase.steps
+        return self.model_copy(update={"phases": begun})
+
+
+def read_recipe(path: Path) -> Recipe:
+    try:
+        return Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise DataError(f"{path} is not UTF-8 text: save it as UTF-8") from error
+    except tomllib.TOMLDecodeError as error:
+        raise DataError(f"{path} is not valid TOML: {error}") from error
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
+        raise DataError(f"{path}: {'; '.join(problems)}") from error
