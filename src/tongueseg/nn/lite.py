@@ -76,6 +76,9 @@ class BGHNetLite(nn.Module):
         )
         self.side_heads = nn.ModuleList(nn.Conv2d(DECODER_CHANNELS[i], 1, 1) for i in (1, 2))
         self.head = nn.Sequential(nn.Conv2d(DECODER_CHANNELS[0], 4, 1), nn.PixelShuffle(2))
+        for layer in self.modules():
+            if isinstance(layer, nn.BatchNorm2d):
+                layer.momentum = 0.03  # batches of mixed views differ too much for the usual 0.1
 
     def decode(self, photos: Tensor) -> list[Tensor]:
         """Decoder features at strides 4, 8, 16 and 32."""

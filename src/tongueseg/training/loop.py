@@ -100,6 +100,11 @@ def _optimiser(network: nn.Module, recipe: Recipe, start: Checkpoint) -> torch.o
         fused=True,
     )
     optimiser.load_state_dict(optimiser.state_dict() | {"state": start.optimiser})
+    # The fused step pairs elements by their place in memory, and checkpoints do not keep layouts.
+    for parameter, state in optimiser.state.items():
+        for name, tensor in state.items():
+            if tensor.ndim:
+                state[name] = torch.empty_like(parameter).copy_(tensor)
     return optimiser
 
 

@@ -99,7 +99,7 @@ class SampleStream:
             if not backdrop_mask.any():
                 labelled = paste(rng, labelled, backdrop, self._recipe.sets[name].mouth)
 
-        pixels, mask = labelled
+        mask = labelled[1]
         tongue, frame = box_around(mask), frame_of(mask)
         if wide:
             window = framing.wide_window(rng, tongue, frame)

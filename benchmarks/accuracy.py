@@ -1,0 +1,73 @@
+"""The model card's accuracy tables: python benchmarks/accuracy.py DATA [--model M]"""
+
+import argparse
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from variations import on_face, turned
+
+from tongueseg import Segmenter
+from tongueseg.evaluation.metrics import METRICS, score
+from tongueseg.evaluation.scoring import evaluate
+from tongueseg.labels.dataset import find_samples
+from tongueseg.photo import read_photo
+
+SETS = ("biohit", "closeup", "wild")
+
+
+def evaluate_set(segmenter, data, name):
+    samples = find_samples(data / name / "test")
+    return evaluate(samples, lambda _, pixels: segmenter.segment(pixels).mask)
+
+
+def varied_ious(segmenter, data):
+    """Each tongue's IoU, by the way that its photo was changed. A miss scores 0."""
+    faces = cycle(sorted(data.glob("no-tongue/test/images/face-*")))
+    ious = {}
+    for name in SETS:
+        for sample in find_samples(data / name / "test"):
+            labelled = sample.read()
+            for title, (pixels, truth) in {
+                "as taken": labelled,
+                "turned by 90°": turned(*labelled),
+                "a tenth of the frame's width, on a face": on_face(
+                    *labelled, read_photo(next(faces))
+                ),
+            }.items():
+                ious.setdefault(title, []).append(
+                    score(segmenter.segment(pixels).mask, truth)["iou"]
+                )
+    return {title: np.array(values) for title, values in ious.items()}
+
+
+def print_table(header, rows):
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(map(str, row)), "|")
+    print()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--model", type=Path)
+    arguments = parser.parse_args()
+    segmenter, data = Segmenter(arguments.model), arguments.data
+
+    sets = [evaluate_set(segmenter, data, name) for name in SETS]
+    rows = [["photos", *(s.count for s in sets)], ["misses", *(len(s.missed) for s in sets)]]
+    rows += [[title, *(f"{s.mean(key):.4f}" for s in sets)] for key, title in METRICS.items()]
+    print_table(["", *SETS], rows)
+
+    rows = [
+        [title, f"{(ious > 0.5).sum()} of {len(ious)}", f"{ious.mean():.4f}", (ious < 0.9).sum()]
+        for title, ious in varied_ious(segmenter, data).items()
+    ]
+    print_table(["", "found (IoU over 0.5)", "mean IoU", "under IoU 0.9"], rows)
+
+    empty = evaluate_set(segmenter, data, "no-tongue")
+    print(f"False alarms: {len(empty.false_alarms)} of {empty.count}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+import json
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import BLANK, command, run, run_apart
+
+import tongueseg
+from tongueseg.runtime import SHIPPED_MODEL
+
+torch = pytest.importorskip("torch", reason="needs the train extra")
+
+from tongueseg.training import export
+from tongueseg.training.checkpoint import SHIPPED_CHECKPOINT, Checkpoint
+from tongueseg.training.loop import train
+from tongueseg.training.recipe import read_recipe
+from tongueseg.training.sampling import split_sets
+
+RECIPE = """
+start_from = "random"
+batch_size = 4
+checkpoint_every = 5
+validation_share = 0.25
+{extra}
+[inference]
+locate_size = 64
+refine_size = 96
+[[phases]]
+size = 64
+steps = {steps}
+learning_rate = 5e-3
+warmup_steps = 5
+"""
+
+
+@pytest.fixture
+def photos(tmp_path, put, drawing, truth):
+    for number in range(6):
+        put(f"set/images/p{number}.jpg", np.roll(drawing, 30 * number, axis=1)[::3, ::3])
+        put(f"set/masks/p{number}.png", np.roll(truth, 30 * number, axis=1)[::3, ::3])
+    return tmp_path / "set"
+
+
+@pytest.fixture
+def recipe(tmp_path):
+    def write(steps, extra=""):
+        (tmp_path / "recipe.toml").write_text(RECIPE.format(steps=steps, extra=extra))
+        return tmp_path / "recipe.toml"
+
+    return write
+
+
+def trained(photos, recipe, run, report=lambda progress: None):
+    settings = read_recipe(recipe)
+    return Checkpoint.load(train(settings, *split_sets(photos, settings), run, report))
+
+
+def same_weights(a, b):
+    return all(torch.equal(a.weights[name], b.weights[name]) for name in a.weights)
+
+
+def test_training_learns_and_its_model_runs(tmp_path, photos, recipe):
+    done = run("train", photos, "--recipe", recipe(200), "-o", tmp_path / "run")
+    assert done.code == 0, done.err
+    assert "step 200/200" in done.out
+    assert "validation IoU" in done.out
+    assert tongueseg.Segmenter(tmp_path / "run").model.spec.refine_size == 96
+    scored = run("evaluate", photos, "--model", tmp_path / "run/model.onnx", "--json")
+    assert json.loads(scored.out)["iou"] > 0.8
+
+
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path, photos, recipe):
+    path = tmp_path / "killed/checkpoint.safetensors"
+    arguments = "train", photos, "--recipe", recipe(40), "-o", path.parent
+    with subprocess.Popen(command(*arguments)) as process:
+        while process.poll() is None and not (path.exists() and Checkpoint.load(path).step):
+            time.sleep(0.02)
+        process.kill()
+    assert 0 < Checkpoint.load(path).step < 40
+    resumed = trained(photos, recipe(40), path.parent)
+    assert same_weights(resumed, trained(photos, recipe(40), tmp_path / "whole"))
+
+
+def test_the_seed_matters(tmp_path, photos, recipe):
+    runs = [trained(photos, recipe(2, f"seed = {n}"), tmp_path / str(n)) for n in (1, 2)]
+    assert not same_weights(*runs)
+
+
+def test_two_processes_in_mixed_precision(tmp_path, photos, recipe):
+    settings = recipe(5, 'processes = 2\nprecision = "bf16-mixed"')
+    done = run_apart("train", photos, "--recipe", settings, "-o", tmp_path / "run")
+    assert done.code == 0, done.err
+    assert done.out.count("step 5/5") == 1
+    assert Checkpoint.load(tmp_path / "run").step == 5
+
+
+def test_a_run_is_not_resumed_with_other_settings(tmp_path, photos, recipe):
+    before = trained(photos, recipe(2), tmp_path / "run")
+    done = run("train", photos, "--recipe", recipe(2, "seed = 1"), "-o", tmp_path / "run")
+    assert (done.code, "different settings (seed)" in done.err) == (1, True)
+    assert same_weights(before, Checkpoint.load(tmp_path / "run"))
+
+
+def test_photos_without_masks_are_not_taken_for_negatives(tmp_path, put, recipe):
+    put("bare/images/a.jpg")
+    done = run("train", tmp_path / "bare", "--recipe", recipe(2), "-o", tmp_path / "run")
+    assert (done.code, "no_tongue = true" in done.err) == (1, True)
+
+
+def test_the_shipped_files_hold_one_model(tmp_path, put, drawing):
+    photo = put("photos/a.jpg")
+    model = tmp_path / "a.onnx"
+    done = run("export", SHIPPED_CHECKPOINT, "-o", model, "--photos", photo.parent, "--trainable")
+    assert done.code == 0, done.err
+    pixels = np.asarray(Image.fromarray(drawing).resize((256, 192)))
+    again, shipped = (tongueseg.Segmenter(m).model(pixels) for m in (model, SHIPPED_MODEL))
+    assert np.abs(again - shipped).max() < 0.01
+    assert same_weights(*map(Checkpoint.load, (tmp_path / "a.safetensors", SHIPPED_CHECKPOINT)))
+    assert b"site-packages" not in model.read_bytes()
+
+
+def test_a_model_that_differs_from_pytorch_is_not_written(tmp_path, put):
+    checkpoint = Checkpoint.load(SHIPPED_CHECKPOINT)
+    checkpoint.weights["head.0.bias"][:] = float("nan")
+    with pytest.raises(tongueseg.ModelError, match="differs from PyTorch"):
+        export.export(checkpoint, tmp_path / "a.onnx", [put("a.jpg", BLANK)])
+    assert [path.name for path in tmp_path.iterdir()] == ["a.jpg"]
+
+
+def test_a_pickle_is_not_a_checkpoint(tmp_path):
+    torch.save({"weights": torch.zeros(1)}, tmp_path / "a.pt")
+    with pytest.raises(tongueseg.ModelError, match="cannot read the checkpoint"):
+        Checkpoint.load(tmp_path / "a.pt")
