@@ -1,12 +1,13 @@
-"""The model card's accuracy tables: python benchmarks/accuracy.py DATA [--model M]"""
+"""The model card's accuracy tables: python -m benchmarks.accuracy DATA [--model M]"""
 
 import argparse
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
-from variations import on_face, turned
 
+from benchmarks.tables import table
+from benchmarks.variations import on_face, turned
 from tongueseg import Segmenter
 from tongueseg.evaluation.metrics import METRICS, score
 from tongueseg.evaluation.scoring import evaluate
@@ -41,12 +42,6 @@ def varied_ious(segmenter, data):
     return {title: np.array(values) for title, values in ious.items()}
 
 
-def print_table(header, rows):
-    for row in (header, ["---"] * len(header), *rows):
-        print("|", " | ".join(map(str, row)), "|")
-    print()
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -57,13 +52,13 @@ def main():
     sets = [evaluate_set(segmenter, data, name) for name in SETS]
     rows = [["photos", *(s.count for s in sets)], ["misses", *(len(s.missed) for s in sets)]]
     rows += [[title, *(f"{s.mean(key):.4f}" for s in sets)] for key, title in METRICS.items()]
-    print_table(["", *SETS], rows)
+    print(table(["", *SETS], rows))
 
     rows = [
         [title, f"{(ious > 0.5).sum()} of {len(ious)}", f"{ious.mean():.4f}", (ious < 0.9).sum()]
         for title, ious in varied_ious(segmenter, data).items()
     ]
-    print_table(["", "found (IoU over 0.5)", "mean IoU", "under IoU 0.9"], rows)
+    print(table(["", "found (IoU over 0.5)", "mean IoU", "under IoU 0.9"], rows))
 
     empty = evaluate_set(segmenter, data, "no-tongue")
     print(f"False alarms: {len(empty.false_alarms)} of {empty.count}")

@@ -2,8 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
-from draw import draw
 from PIL import Image
+
+from examples.draw import draw
 
 SHARED = Path(os.environ.get("TONGUESEG_TEST_DATA", Path(__file__).parents[2] / "shared"))
 

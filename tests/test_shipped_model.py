@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import pytest
-from accuracy import evaluate_set, varied_ious
 
 import tongueseg
+from benchmarks.accuracy import evaluate_set, varied_ious
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ import numpy as np
 
 from tongueseg.geometry import Box, Logits, Pixels
 
+SMOOTHING = 1.5  # sigma, in the network's pixels: hides the ripple of its sub-pixel head
 SURE = 8.0  # a logit past which more certainty should not move an interpolated edge
 
 
@@ -56,7 +57,7 @@ class Region:
         The logits are enlarged before the threshold, which is what keeps the edge smooth.
         """
         depth = np.minimum(np.abs(self.logits), SURE)
-        alone = cv2.GaussianBlur(np.where(self._inside, depth, -depth), (3, 3), 0)
+        alone = cv2.GaussianBlur(np.where(self._inside, depth, -depth), (0, 0), SMOOTHING)
         enlarged = cv2.resize(alone, self.window.size)
         # Smoothing and resizing can cut a thin neck or close a thin gap.
         pieces = outlines(enlarged, min(0, float(enlarged.max()) - 1e-3))

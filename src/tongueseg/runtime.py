@@ -34,7 +34,7 @@ class Model:
             raise ModelError(
                 f"{self.path} is a checkpoint: make a model of it with `tongueseg export`"
             )
-        self._session = _open_session(self.path, threads, PROVIDERS[device])
+        self._session = open_session(self.path, threads, PROVIDERS[device])
         described = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY)
         if described is None:
             raise ModelError(f"{self.path} was not written by `tongueseg export`")
@@ -45,7 +45,7 @@ class Model:
         return logits
 
 
-def _open_session(path: Path, threads: int | None, provider: str) -> onnxruntime.InferenceSession:
+def open_session(path: Path, threads: int | None, provider: str) -> onnxruntime.InferenceSession:
     inactive = ModelError(
         f"ONNX Runtime's {provider} is not active: it needs onnxruntime-gpu in place of "
         "onnxruntime, and an NVIDIA driver with CUDA and cuDNN"

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from tongueseg.geometry import Box, Mask, Pixels, box_around, resample
+from tongueseg.geometry import Box, Mask, Pixels, box_around
 from tongueseg.photo import Photo
 from tongueseg.regions import Region, outlines
 
@@ -85,8 +85,7 @@ class Segmentation:
     def _repr_png_(self) -> bytes:
         """What a notebook shows."""
         scale = min(PREVIEW_SIDE / max(self.size), 1)
-        pixels, _ = self._photo.view(self._photo.frame, PREVIEW_SIDE)
-        pixels = resample(pixels, self._photo.frame.scaled(scale, scale).size)
+        pixels, _ = self._photo.view(self._photo.frame, self._photo.frame.scaled(scale, scale).size)
         if self.tongue_count != 1:
             caption = f"largest of {self.tongue_count} tongues" if self.found else "no tongue"
             cv2.rectangle(pixels, (0, 0), (16 + 11 * len(caption), 30), (0, 0, 0), cv2.FILLED)

@@ -15,8 +15,7 @@ CANDIDATE_LOGIT = -1.0  # lenient, as the second look rejects false finds
 MAX_CANDIDATES = 6
 MAX_LOOKS = 3
 SETTLED_OVERLAP = 0.8
-MIN_CONFIDENCE = 0.85
-MIN_SIDE = 12  # photo pixels
+MIN_SIDE = 16  # photo pixels
 
 
 class Segmenter:
@@ -42,13 +41,18 @@ class Segmenter:
         """
         with naming(photo) if isinstance(photo, str | os.PathLike) else nullcontext():
             opened = Photo(photo)
-        tongues, doubt = self._search(opened, self.model.spec.locate_size)
+        width, height = self.model.spec.locate_shape(opened.frame.size)
+        tongues, doubt = self._search(opened, (width, height))
+        if not tongues and self.model.spec.refine_size and max(opened.frame.size) > width:
+            # A tongue far from the camera may have been too small to see.
+            tongues, second_doubt = self._search(opened, (2 * width, 2 * height))
+            doubt = max(doubt, second_doubt)
         if not tongues:
             return Segmentation(opened, None, doubt, 0)
         largest = max(tongues, key=lambda tongue: tongue.area)
         return Segmentation(opened, largest, largest.confidence, len(tongues))
 
-    def _search(self, photo: Photo, size: int) -> tuple[list[Region], float]:
+    def _search(self, photo: Photo, size: tuple[int, int]) -> tuple[list[Region], float]:
         """The tongues, and the highest confidence among the rejected candidates."""
         refine_size = self.model.spec.refine_size
         candidates = self._look(photo, photo.frame, size, CANDIDATE_LOGIT if refine_size else 0)
@@ -60,7 +64,7 @@ class Segmenter:
             region = self._refine(photo, candidate.box, refine_size) if refine_size else candidate
             if region is None or min(region.box.size) < MIN_SIDE or _is_among(region, tongues):
                 continue
-            if region.confidence >= MIN_CONFIDENCE:
+            if region.confidence >= self.model.spec.min_confidence:
                 tongues.append(region)
             else:
                 doubt = max(doubt, region.confidence)
@@ -71,7 +75,7 @@ class Segmenter:
         region = None
         for _ in range(MAX_LOOKS):
             window = box.grown(self.model.spec.margin, photo.frame)
-            seen = [r for r in self._look(photo, window, size, 0) if r.box.overlap(box)]
+            seen = [r for r in self._look(photo, window, (size, size), 0) if r.box.overlap(box)]
             if not seen:
                 return None
             region = seen[0]
@@ -81,7 +85,9 @@ class Segmenter:
             box = region.box
         return region
 
-    def _look(self, photo: Photo, window: Box, size: int, threshold: float) -> list[Region]:
+    def _look(
+        self, photo: Photo, window: Box, size: tuple[int, int], threshold: float
+    ) -> list[Region]:
         pixels, window = photo.view(window, size)
         logits = self.model(pixels)
         return [Region(logits, outline, window) for outline in outlines(logits, threshold)]

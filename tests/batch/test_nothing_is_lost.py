@@ -62,6 +62,15 @@ def test_a_moved_folder_keeps_its_names(tmp_path, put, segment, out):
     assert [row["mask"] for row in rows(out)] == ["masks/a.png"]
 
 
+def test_a_copied_project_keeps_its_corrections(tmp_path, put, truth):
+    put("project/in/a.jpg")
+    run("segment", tmp_path / "project/in", "-o", tmp_path / "project/out")
+    put("project/out/masks/a.png", truth)
+    copy = shutil.copytree(tmp_path / "project", tmp_path / "copy")
+    assert "Kept 1 file" in run("segment", copy / "in", "-o", copy / "out").out
+    assert [row["mask"] for row in rows(copy / "out")] == ["masks/a.png"]
+
+
 def test_only_what_is_missing_or_changed_is_redone(put, segment, out, drawing, truth):
     for name in "abcd":
         put(f"in/{name}.jpg")

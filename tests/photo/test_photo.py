@@ -75,7 +75,7 @@ def test_a_reduced_jpeg_lines_up_with_the_full_one(orientation):
     photo = Photo(encoded(stored_as(stripes, orientation), "JPEG", exif=exif_with(orientation)))
     assert photo.frame == Box(0, 0, 2897, 2885)
     for asked in (Box(501, 703, 1602, 1799), Box(90, 91, 300, 333)):
-        pixels, window = photo.view(asked, 256)
+        pixels, window = photo.view(asked, (256, 256))
         assert window.overlap(asked) == asked.area
         errors = {
             shift: difference(pixels, resample(stripes[window.moved(*shift).slices], (256, 256)))
@@ -103,7 +103,7 @@ def test_real_profiles_become_srgb(formats, space):
     path = formats / f"images/pizza-rgb8-{space}.jpg"
     unconverted = difference(np.asarray(Image.open(path)), reference.pixels)
     assert difference(Photo(path).pixels, reference.pixels) < unconverted / 2
-    views = [photo.view(photo.frame, 64)[0] for photo in (Photo(path), reference)]
+    views = [photo.view(photo.frame, (64, 64))[0] for photo in (Photo(path), reference)]
     assert difference(*views) < 1.5
 
 

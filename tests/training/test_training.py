@@ -27,6 +27,7 @@ validation_share = 0.25
 [inference]
 locate_size = 64
 refine_size = 96
+min_confidence = 0.5
 [[phases]]
 size = 64
 steps = {steps}
@@ -71,16 +72,17 @@ def test_training_learns_and_its_model_runs(tmp_path, photos, recipe):
     assert json.loads(scored.out)["iou"] > 0.8
 
 
-def test_a_killed_run_resumes_to_the_same_weights(tmp_path, photos, recipe):
+@pytest.mark.parametrize("extra", ["", 'network = "enet"\noptimiser = "sgd"'])
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path, photos, recipe, extra):
     path = tmp_path / "killed/checkpoint.safetensors"
-    arguments = "train", photos, "--recipe", recipe(40), "-o", path.parent
+    arguments = "train", photos, "--recipe", recipe(40, extra), "-o", path.parent
     with subprocess.Popen(command(*arguments)) as process:
         while process.poll() is None and not (path.exists() and Checkpoint.load(path).step):
             time.sleep(0.02)
         process.kill()
     assert 0 < Checkpoint.load(path).step < 40
-    resumed = trained(photos, recipe(40), path.parent)
-    assert same_weights(resumed, trained(photos, recipe(40), tmp_path / "whole"))
+    resumed = trained(photos, recipe(40, extra), path.parent)
+    assert same_weights(resumed, trained(photos, recipe(40, extra), tmp_path / "whole"))
 
 
 def test_the_seed_matters(tmp_path, photos, recipe):

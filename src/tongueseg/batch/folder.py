@@ -37,7 +37,7 @@ class ResultsFolder:
         entry = self.journal.entry_at(photo.path) or self._moved(photo)
         if entry is None:
             entry = Entry(str(photo.folder), photo.name, self._free_name(photo.name))
-        entry = replace(entry, folder=str(photo.folder), file=photo.name)
+        entry = replace(entry, folder=str(photo.folder), file=photo.name, results=str(self.path))
         self.journal.store(entry)
         return entry
 
@@ -72,11 +72,13 @@ class ResultsFolder:
         return bool(content) and not self.journal.wrote(relative, digest_of(content))
 
     def _moved(self, photo: Found) -> Entry | None:
-        """The entry that this very photo had before it was moved."""
+        """The entry that this very photo had before it was moved, or copied with its results."""
         if self._has_history:
             with suppress(PhotoError):
-                for entry in self.journal.entries_with(digest_of(read_file(photo.path))):
-                    if entry.source.name == photo.path.name and not os.path.lexists(entry.source):
+                twins = self.journal.entries_with(digest_of(read_file(photo.path)))
+                for entry in sorted(twins, key=lambda twin: twin.file != photo.name):
+                    gone = not os.path.lexists(entry.source) or entry.results != str(self.path)
+                    if gone and entry.source.name == photo.path.name:
                         self.journal.forget(entry)
                         return entry
         return None

@@ -46,6 +46,7 @@ class Entry:
     folder: str  # the absolute input folder
     file: str  # the photo's path from there
     name: str  # its outputs' path under masks/ and the like, without the suffix
+    results: str = ""  # where the results folder was then
     digest: str | None = None  # of the photo that its outputs were made from
     made_by: str = ""  # the release and the model
     answer: Answer | None = None  # None until the photo has had its turn

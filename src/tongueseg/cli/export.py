@@ -50,4 +50,4 @@ def export_and_report(checkpoint: "Checkpoint", output: Path, photos: Sequence[P
         from tongueseg.training.export import export
 
     difference = export(checkpoint, output, photos)
-    say(f"Wrote {output}. Its probabilities are within {difference:.1g} of PyTorch's.")
+    say(f"Wrote {output}. Its probabilities differ from PyTorch's by {difference:.1g} a pixel.")

@@ -5,20 +5,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from tongueseg.nn.blocks import conv_norm, global_mean, resize
+from tongueseg.nn.network import Network, Outputs
+
 ENCODER = "mobilenetv4_conv_small.e2400_r224_in1k"
 ENCODER_CHANNELS = (32, 64, 96, 128)  # strides 4, 8, 16, 32
 DECODER_CHANNELS = (32, 48, 64, 96)
-
-
-def conv_norm(inputs: int, outputs: int, kernel: int = 1, groups: int = 1) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, groups=groups, bias=False),
-        nn.BatchNorm2d(outputs),
-    )
-
-
-def resize(maps: Tensor, like: Tensor) -> Tensor:
-    return F.interpolate(maps, size=like.shape[-2:], mode="bilinear", align_corners=False)
 
 
 class GatedContext(nn.Module):
@@ -33,7 +25,7 @@ class GatedContext(nn.Module):
         self.shift = nn.Conv2d(outputs, outputs, 1)
 
     def forward(self, features: Tensor) -> Tensor:
-        summary = self.summary(features.mean((2, 3), keepdim=True))
+        summary = self.summary(global_mean(features))
         return F.relu(
             self.local(features) * torch.sigmoid(self.gate(summary)) + self.shift(summary)
         )
@@ -57,13 +49,7 @@ class Fusion(nn.Module):
         return F.relu(self.mix(merged))
 
 
-class BGHNetLite(nn.Module):
-    """Maps normalised photos (N, 3, H, W) to tongue logits (N, 1, H, W).
-
-    In training mode it returns a list: the final logits at stride 2, then the side outputs
-    at strides 8 and 16.
-    """
-
+class BGHNetLite(Network):
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
         encoder = timm.create_model(ENCODER, pretrained=pretrained)
@@ -92,10 +78,8 @@ class BGHNetLite(nn.Module):
             decoded.insert(0, fusion(decoded[0], skips.pop()))
         return decoded
 
-    def forward(self, photos: Tensor) -> Tensor | list[Tensor]:
+    def outputs(self, photos: Tensor) -> Outputs:
+        """The final logits at stride 2, and side outputs at strides 8 and 16."""
         decoded = self.decode(photos)
-        logits = self.head(decoded[0])
-        if not self.training:
-            return resize(logits, photos)
-        sides = [head(maps) for head, maps in zip(self.side_heads, decoded[1:3], strict=True)]
-        return [logits, *sides]
+        sides = (head(maps) for head, maps in zip(self.side_heads, decoded[1:3], strict=True))
+        return Outputs(self.head(decoded[0]), tuple(sides))

@@ -52,15 +52,15 @@ class Photo:
         decoded = self._at_most(1)
         return colour.apply(decoded.transform, decoded.pixels[window.slices])
 
-    def view(self, window: Box, size: int) -> tuple[Pixels, Box]:
-        """A window stretched to `size` square, and the window as it was really cut."""
-        pixels, transform, reduction = self._at_most(max(window.size) / size)
+    def view(self, window: Box, size: tuple[int, int]) -> tuple[Pixels, Box]:
+        """A window stretched to `size` (width, height), and the window as it was really cut."""
+        pixels, transform, reduction = self._at_most(max(window.size) / max(size))
         # A reduced JPEG rounds up, and mirroring moves its partial pixels to the front.
         left = -self.frame.x1 % reduction if self._orientation in (2, 3, 6, 7) else 0
         top = -self.frame.y1 % reduction if self._orientation in (3, 4, 7, 8) else 0
         cut = window.moved(left, top).scaled(1 / reduction, 1 / reduction)
         covered = cut.scaled(reduction, reduction).moved(-left, -top)
-        stretched = resample(pixels[cut.slices], (size, size))
+        stretched = resample(pixels[cut.slices], size)
         return colour.apply(transform, stretched), covered.clipped(self.frame)
 
     def _at_most(self, reduction: float) -> _Decoded:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import safetensors.torch
 from safetensors import SafetensorError, safe_open
-from torch import Tensor, nn
+from torch import Tensor
 
 from tongueseg.errors import ModelError
 from tongueseg.files import write_atomically
 from tongueseg.nn import build
+from tongueseg.nn.network import Network
 from tongueseg.training.recipe import Recipe
 
 FORMAT_VERSION = 1
@@ -24,7 +25,7 @@ class Checkpoint:
     weights: dict[str, Tensor]
     optimiser: dict[int, dict[str, Tensor]] = field(default_factory=dict)
 
-    def network(self) -> nn.Module:
+    def network(self) -> Network:
         network = build(self.recipe.network)
         network.load_state_dict(self.weights)
         return network

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from tongueseg.errors import ModelError
 from tongueseg.files import replacing
-from tongueseg.geometry import resample
+from tongueseg.geometry import frame_of, resample
 from tongueseg.model_spec import INPUT_NAME, METADATA_KEY, ModelSpec
 from tongueseg.nn.preprocessing import normalise
 from tongueseg.photo import read_photo
@@ -21,7 +21,9 @@ from tongueseg.training.checkpoint import Checkpoint
 
 OPSET = 18
 CHECKED_PHOTOS = 16
-TOLERANCE = 0.002  # in probability, at any pixel
+# Of the probabilities, as a mean over a photo: single pixels may differ in SegNet and ENet,
+# where rounding decides which of two equal maxima is remembered.
+TOLERANCE = 2e-4
 
 
 class _FromPixels(nn.Module):
@@ -37,29 +39,28 @@ class _FromPixels(nn.Module):
 def export(checkpoint: Checkpoint, path: Path, photos: Sequence[Path]) -> float:
     """Write the model, provided that it agrees with PyTorch on a spread of `photos`.
 
-    Returns the largest difference between their probabilities.
+    Returns the mean difference between their probabilities, on the photo where it is largest.
     """
     if not photos:
         raise ModelError("there are no photos to check the exported model on")
-    network = _FromPixels(checkpoint.network()).eval()
+    network = checkpoint.network().eval()
     spread = photos[:: max(len(photos) // CHECKED_PHOTOS, 1)][:CHECKED_PHOTOS]
     with replacing(path) as part:
-        part.write_bytes(_to_onnx(network, checkpoint.recipe.model_spec).SerializeToString())
+        part.write_bytes(to_onnx(network, checkpoint.recipe.model_spec))
         difference = _largest_difference(network, Model(part, None, "cpu"), spread)
         if not difference <= TOLERANCE:
             raise ModelError(f"the exported model differs from PyTorch by {difference:.3g}")
     return difference
 
 
-def _to_onnx(network: nn.Module, spec: ModelSpec) -> onnx.ModelProto:
-    example = torch.zeros(1, spec.locate_size, spec.locate_size + 32, 3, dtype=torch.uint8)
-    sides = {
-        axis: 32 * torch.export.Dim(name, min=2, max=128) for axis, name in ((1, "h"), (2, "w"))
-    }
+def to_onnx(network: nn.Module, spec: ModelSpec) -> bytes:
+    """The file's content: a graph for photos of any size, with `spec` in its metadata."""
+    example = torch.zeros(1, 200, 250, 3, dtype=torch.uint8)
+    sides = {1: torch.export.Dim.DYNAMIC, 2: torch.export.Dim.DYNAMIC}
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # the exporter's notes on its own internals
         program = torch.onnx.export(
-            network,
+            _FromPixels(network).eval(),
             (example,),
             input_names=[INPUT_NAME],
             output_names=["logits"],
@@ -73,15 +74,18 @@ def _to_onnx(network: nn.Module, spec: ModelSpec) -> onnx.ModelProto:
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
         part.ClearField("metadata_props")  # stack traces, with this machine's paths
     onnx.helper.set_model_props(model, {METADATA_KEY: spec.to_json()})
-    return model
+    return bytes(model.SerializeToString())
 
 
 @torch.no_grad()
 def _largest_difference(network: nn.Module, model: Model, photos: Sequence[Path]) -> float:
     differences = []
     for photo in map(read_photo, photos):
-        for size in filter(None, (model.spec.locate_size, model.spec.refine_size)):
-            pixels = resample(photo, (size, size))
-            expected = network(torch.tensor(pixels[None]))[0, 0].sigmoid()
-            differences.append((torch.tensor(model(pixels)).sigmoid() - expected).abs().max())
+        sizes = [model.spec.locate_shape(frame_of(photo).size)]
+        if model.spec.refine_size:
+            sizes.append((model.spec.refine_size,) * 2)
+        for size in sizes:
+            pixels = resample(photo, size)
+            expected = network(normalise(torch.tensor(pixels[None])))[0, 0].sigmoid()
+            differences.append((torch.tensor(model(pixels)).sigmoid() - expected).abs().mean())
     return float(np.max(differences))

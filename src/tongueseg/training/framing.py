@@ -72,6 +72,17 @@ def view(labelled: Labelled, window: Box, size: int) -> Labelled:
     )
 
 
+def random_crop(rng: Generator, labelled: Labelled, size: int, rotation: float) -> Labelled:
+    """The paper's sample: a square as large as the shorter side, with a binary mask."""
+    if rotation:
+        labelled = rotate(rng, labelled, rng.uniform(-rotation, rotation))
+    frame = frame_of(labelled[1])
+    side = min(frame.size)
+    x, y = (int(rng.integers(length - side + 1)) for length in frame.size)
+    pixels, mask = view(labelled, Box(x, y, x + side, y + side), size)
+    return pixels, (mask > 127) * np.uint8(255)
+
+
 def reorient(rng: Generator, labelled: Labelled, turned: bool) -> Labelled:
     """Mirror half of the time and, if `turned`, rotate by one to three right angles."""
     pixels, mask = labelled

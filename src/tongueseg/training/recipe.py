@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError,
 
 from tongueseg.errors import DataError
 from tongueseg.model_spec import ModelSpec
+from tongueseg.nn.losses import Term
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Size = Annotated[int, Field(ge=64, le=2048, multiple_of=32)]
@@ -38,13 +39,28 @@ class Augmentation(Settings):
     coated: Share = 0.08
 
 
+class RandomCrop(Settings):
+    """The paper's sampling: the shorter side scaled to the phase's size, then a square crop."""
+
+    rotation: float = Field(default=0, ge=0, le=180)  # degrees either way
+
+
+class Loss(Settings):
+    final: tuple[Term, ...] = Field(default=("bce", "f1"), min_length=1)
+    side: tuple[Term, ...] = Field(default=("bce", "f1"), min_length=1)
+    side_weight: float = Field(default=0.3, ge=0)
+
+
 class Phase(Settings):
     steps: PositiveInt
     size: Size = 256
     learning_rate: float = Field(1e-3, gt=0)
     warmup_steps: int = Field(100, ge=0)
+    schedule: Literal["cosine", "poly"] = "cosine"
+    loss: Loss = Loss()
     weights: dict[str, Annotated[float, Field(gt=0)]] | None = None  # None: every photo alike
     augmentation: Augmentation = Augmentation()
+    random_crop: RandomCrop | None = None  # takes the place of `augmentation`
 
 
 class Inference(Settings):
@@ -52,6 +68,7 @@ class Inference(Settings):
     refine_size: Size = 256
     two_pass: bool = True
     margin: Share = 0.15
+    min_confidence: Share = 0.9
 
 
 class Recipe(Settings):
@@ -61,6 +78,8 @@ class Recipe(Settings):
     batch_size: PositiveInt = 16  # over all processes
     processes: PositiveInt = 1
     precision: Literal["32-true", "bf16-mixed"] = "32-true"
+    optimiser: Literal["adamw", "sgd"] = "adamw"
+    gradient_limit: float = Field(2, ge=0)  # of its norm; 0 for none
     weight_decay: float = Field(0.02, ge=0)
     validation_share: float = Field(0.08, ge=0, lt=1)
     checkpoint_every: PositiveInt = 200
@@ -86,7 +105,13 @@ class Recipe(Settings):
     def model_spec(self) -> ModelSpec:
         inference = self.inference
         refine_size = inference.refine_size if inference.two_pass else None
-        return ModelSpec(self.network, inference.locate_size, refine_size, inference.margin)
+        return ModelSpec(
+            self.network,
+            inference.locate_size,
+            refine_size,
+            inference.margin,
+            inference.min_confidence,
+        )
 
     def phase_at(self, step: int) -> tuple[Phase, int]:
         """The phase that a zero-based step falls in, and the step's number within it."""

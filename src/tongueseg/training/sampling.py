@@ -66,11 +66,13 @@ class SampleStream:
         """One augmented photo and its soft mask, both `phase.size` square."""
         rng = np.random.default_rng([self._recipe.seed, number])
         shares = phase.augmentation
-        if rng.random() < BLANK_SHARE:
+        if not phase.random_crop and rng.random() < BLANK_SHARE:
             return appearance.blank(rng, phase.size), np.zeros((phase.size,) * 2, np.uint8)
         weights = phase.weights or {name: len(samples) for name, samples in self._sets.items()}
         chances = np.array(list(weights.values())) / sum(weights.values())
         labelled = self._pick(rng, str(rng.choice(list(weights), p=chances)))
+        if phase.random_crop:
+            return framing.random_crop(rng, labelled, phase.size, phase.random_crop.rotation)
         pixels, mask = self._frame(rng, labelled, shares, phase.size)
         if rng.random() < shares.coated and mask.any():
             pixels = appearance.coat(rng, pixels, mask)

@@ -1,0 +1,1 @@
+"""The networks that the BGHNet paper is compared with."""

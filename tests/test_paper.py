@@ -1,0 +1,45 @@
+import json
+
+import numpy as np
+import pytest
+
+pytest.importorskip("torch", reason="needs the train extra")
+
+from paper.__main__ import main
+from paper.report import has_converged
+from paper.rows import PAPER_RECIPE, PROTOCOLS, ROWS, Protocol, recipe_for
+from tongueseg.training.optimisation import learning_rate
+from tongueseg.training.recipe import read_recipe
+
+
+def test_the_papers_protocol_is_its_recipe_with_a_poly_schedule():
+    (phase,) = recipe_for(ROWS["bghnet"], PROTOCOLS["paper"]).phases
+    assert [phase] == read_recipe(PAPER_RECIPE).phases
+    assert learning_rate(phase, 0) == 0.01
+    assert learning_rate(phase, phase.steps // 2) == pytest.approx(0.01 * 0.5**0.9)
+
+
+def test_a_loss_that_still_falls_has_not_converged():
+    assert has_converged({step: 1 + 0.5**step for step in range(15)})
+    assert not has_converged({step: 0.9**step for step in range(15)})
+
+
+def test_one_command_trains_scores_reports_and_resumes(tmp_path, put, drawing, truth, monkeypatch):
+    for name, shift in (("train/{}/a", 0), ("test/{}/b", 20), ("test/{}/c", -20)):
+        put(name.format("images") + ".jpg", np.roll(drawing, shift, axis=1))
+        put(name.format("masks") + ".png", np.roll(truth, shift, axis=1))
+    monkeypatch.setitem(PROTOCOLS, "reduced", Protocol(64, 105, "32-true"))
+    monkeypatch.chdir(tmp_path)
+    results = tmp_path / "runs/paper/reduced"
+
+    main([".", "--rows", "lednet", "--no-report"])
+    scored = (results / "lednet.json").stat().st_mtime_ns
+    main([".", "--rows", "lednet"])
+    assert (results / "lednet.json").stat().st_mtime_ns == scored
+    iou = json.loads((results / "lednet.json").read_text())["means"]["iou"]
+    assert iou > 0.5
+    tables = (results / "tables.md").read_text(encoding="utf-8")
+    assert f"| {iou:.4f} |" in tables
+    assert "| U-Net | not run |" in tables
+    assert (results / "accuracy-latency.png").exists()
+    assert (tmp_path / "runs/paper-models/reduced/outlines.png").exists()
