@@ -105,6 +105,18 @@ def test_a_run_is_not_resumed_with_other_settings(tmp_path, photos, recipe):
     assert same_weights(before, Checkpoint.load(tmp_path / "run"))
 
 
+def test_training_goes_on_from_the_shipped_weights_if_they_fit(tmp_path, photos):
+    recipe = tmp_path / "a.toml"
+    recipe.write_text('start_from = "shipped"\nphases = [{ steps = 1, size = 64 }]\n')
+    tuned, shipped = trained(photos, recipe, tmp_path / "run"), Checkpoint.load(SHIPPED_CHECKPOINT)
+    moved = (tuned.weights["head.0.weight"] - shipped.weights["head.0.weight"]).abs().max()
+    assert 0 < moved < 1e-3
+
+    recipe.write_text(recipe.read_text() + 'network = "enet"')
+    done = run("train", photos, "--recipe", recipe, "-o", tmp_path / "other")
+    assert (done.code, "holds a bghnet-lite" in done.err) == (1, True)
+
+
 def test_photos_without_masks_are_not_taken_for_negatives(tmp_path, put, recipe):
     put("bare/images/a.jpg")
     done = run("train", tmp_path / "bare", "--recipe", recipe(2), "-o", tmp_path / "run")

@@ -15,9 +15,9 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
     return math.exp(rng.uniform(math.log(low), math.log(high)))
 
 
-def close_window(rng: Generator, tongue: Box, frame: Box, margin: float) -> Box:
+def close_window(rng: Generator, tongue: Box, frame: Box, margin: float, error: float) -> Box:
     """The refine crop as an imperfect locate pass would choose it."""
-    spread = 0.16 if rng.random() < 0.15 else 0.04
+    spread = 0.16 if rng.random() < 0.15 else error
     left, top, right, bottom = np.clip(rng.normal(margin, spread, 4), -0.15, 0.7)
     return Box(
         max(round(tongue.x0 - left * tongue.width), 0),

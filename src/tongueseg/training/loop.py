@@ -54,15 +54,15 @@ def train(
 
 
 def _begin(recipe: Recipe) -> Checkpoint:
-    torch.manual_seed(recipe.seed)
     if recipe.start_from in ("imagenet", "random"):
+        torch.manual_seed(recipe.seed)
         network = build(recipe.network, pretrained=recipe.start_from == "imagenet")
-    else:
-        shipped = recipe.start_from == "shipped"
-        network = Checkpoint.load(
-            SHIPPED_CHECKPOINT if shipped else Path(recipe.start_from)
-        ).network()
-    return Checkpoint(recipe, 0, network.state_dict())
+        return Checkpoint(recipe, 0, network.state_dict())
+    path = SHIPPED_CHECKPOINT if recipe.start_from == "shipped" else Path(recipe.start_from)
+    base = Checkpoint.load(path)
+    if base.recipe.network != recipe.network:
+        raise DataError(f"{path} holds a {base.recipe.network}, not a {recipe.network}")
+    return Checkpoint(recipe, 0, base.network().state_dict())
 
 
 def _resume(path: Path, recipe: Recipe) -> Checkpoint:

@@ -27,7 +27,7 @@ class PhotoSet(Settings):
 
 
 class Augmentation(Settings):
-    """The share of samples that get each treatment."""
+    """Mostly the share of samples that get each treatment."""
 
     wide: Share = 0.3
     pasted_when_wide: Share = 0.5
@@ -37,6 +37,7 @@ class Augmentation(Settings):
     recoloured: Share = 0.5
     degraded: Share = 0.2
     coated: Share = 0.08
+    box_error: Share = 0.04  # of a close view's edges: a deviation, in the tongue's size
 
 
 class RandomCrop(Settings):

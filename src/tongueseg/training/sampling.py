@@ -106,7 +106,9 @@ class SampleStream:
         if wide:
             window = framing.wide_window(rng, tongue, frame)
         elif tongue and not (shares.astray and rng.random() < shares.astray):
-            window = framing.close_window(rng, tongue, frame, self._recipe.inference.margin)
+            window = framing.close_window(
+                rng, tongue, frame, self._recipe.inference.margin, shares.box_error
+            )
         else:
             window = framing.reddish_window(rng, labelled)
         return framing.reorient(rng, framing.view(labelled, window, size), turned)
