@@ -29,6 +29,12 @@ def test_turned_and_small_tongues_are_found(segmenter, data):
         assert (ious > 0.5).mean() >= 0.98, title
 
 
+def test_everyday_pictures_have_no_tongue(segmenter, formats):
+    pictures = [path for path in (formats / "images").iterdir() if path.suffix != ".heic"]
+    assert pictures
+    assert [path.name for path in pictures if segmenter.segment(path).found] == []
+
+
 def test_the_package_is_at_most_12_megabytes():
     files = Path(tongueseg.__file__).parent.rglob("*")
     assert sum(path.stat().st_size for path in files) <= 12_000_000

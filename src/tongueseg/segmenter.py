@@ -15,6 +15,9 @@ CANDIDATE_LOGIT = -1.0  # lenient, as the second look rejects false finds
 MAX_CANDIDATES = 6
 MAX_LOOKS = 3
 SETTLED_OVERLAP = 0.8
+BEYOND_DOUBT = 0.975  # a less confident find must hold up in a wider view
+WIDER_MARGINS = 3
+WIDER_LENIENCE = 0.85  # of the least confidence, as the tongue is smaller there
 MIN_SIDE = 16  # photo pixels
 
 
@@ -54,7 +57,7 @@ class Segmenter:
 
     def _search(self, photo: Photo, size: tuple[int, int]) -> tuple[list[Region], float]:
         """The tongues, and the highest confidence among the rejected candidates."""
-        refine_size = self.model.spec.refine_size
+        refine_size, least = self.model.spec.refine_size, self.model.spec.min_confidence
         candidates = self._look(photo, photo.frame, size, CANDIDATE_LOGIT if refine_size else 0)
         tongues: list[Region] = []
         doubt = 0.0
@@ -64,11 +67,24 @@ class Segmenter:
             region = self._refine(photo, candidate.box, refine_size) if refine_size else candidate
             if region is None or min(region.box.size) < MIN_SIDE or _is_among(region, tongues):
                 continue
-            if region.confidence >= self.model.spec.min_confidence:
-                tongues.append(region)
-            else:
+            if region.confidence < least:
                 doubt = max(doubt, region.confidence)
+            elif (wider := self._confidence_in_context(photo, region)) < WIDER_LENIENCE * least:
+                doubt = max(doubt, wider)
+            else:
+                tongues.append(region)
         return tongues, doubt
+
+    def _confidence_in_context(self, photo: Photo, region: Region) -> float:
+        """Lips, petals and cups can fill a close crop as a tongue does, but seldom a wide one."""
+        spec, box = self.model.spec, region.box
+        if not spec.refine_size or region.confidence >= BEYOND_DOUBT:
+            return region.confidence
+        window = box.grown(WIDER_MARGINS * spec.margin, photo.frame)
+        for seen in self._look(photo, window, (spec.refine_size, spec.refine_size), 0):
+            if 2 * seen.box.overlap(box) > max(seen.box.area, box.area):
+                return seen.confidence
+        return 0
 
     def _refine(self, photo: Photo, box: Box, size: int) -> Region | None:
         """Look closely at a box, and again if the tongue turns out to lie differently."""
