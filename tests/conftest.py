@@ -6,6 +6,8 @@ from PIL import Image
 
 from examples.draw import draw
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers and their children share the cores
+
 SHARED = Path(os.environ.get("TONGUESEG_TEST_DATA", Path(__file__).parents[2] / "shared"))
 
 
