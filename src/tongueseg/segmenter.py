@@ -69,20 +69,26 @@ class Segmenter:
                 continue
             if region.confidence < least:
                 doubt = max(doubt, region.confidence)
-            elif (wider := self._confidence_in_context(photo, region)) < WIDER_LENIENCE * least:
+            elif (wider := self._in_context(photo, region, candidate)) < WIDER_LENIENCE * least:
                 doubt = max(doubt, wider)
             else:
                 tongues.append(region)
         return tongues, doubt
 
-    def _confidence_in_context(self, photo: Photo, region: Region) -> float:
-        """Lips, petals and cups can fill a close crop as a tongue does, but seldom a wide one."""
-        spec, box = self.model.spec, region.box
+    def _in_context(self, photo: Photo, region: Region, located: Region) -> float:
+        """The region's confidence in a wider view.
+
+        Lips, petals and cups can fill a close crop as a tongue does, but seldom a wide one.
+        """
+        spec = self.model.spec
         if not spec.refine_size or region.confidence >= BEYOND_DOUBT:
             return region.confidence
-        window = box.grown(WIDER_MARGINS * spec.margin, photo.frame)
+        window = region.box.grown(WIDER_MARGINS * spec.margin, photo.frame)
+        # Around a large tongue, the locate pass was that view already.
+        if 3 * window.area > photo.frame.area and located.confidence >= spec.min_confidence:
+            return located.confidence
         for seen in self._look(photo, window, (spec.refine_size, spec.refine_size), 0):
-            if 2 * seen.box.overlap(box) > max(seen.box.area, box.area):
+            if 2 * seen.box.overlap(region.box) > max(seen.box.area, region.box.area):
                 return seen.confidence
         return 0
 
