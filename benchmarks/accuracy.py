@@ -9,17 +9,18 @@ import numpy as np
 from benchmarks.tables import table
 from benchmarks.variations import on_face, turned
 from tongueseg import Segmenter
-from tongueseg.evaluation.metrics import METRICS, score
+from tongueseg.evaluation.metrics import METRICS
 from tongueseg.evaluation.scoring import evaluate
+from tongueseg.geometry import iou
 from tongueseg.labels.dataset import find_samples
-from tongueseg.photo import read_photo
+from tongueseg.photo import open_photo
 
 SETS = ("biohit", "closeup", "wild")
 
 
 def evaluate_set(segmenter, data, name):
     samples = find_samples(data / name / "test")
-    return evaluate(samples, lambda _, pixels: segmenter.segment(pixels).mask)
+    return evaluate(samples, lambda _, photo: segmenter.segment(photo).mask)
 
 
 def varied_ious(segmenter, data):
@@ -33,12 +34,10 @@ def varied_ious(segmenter, data):
                 "as taken": labelled,
                 "turned by 90°": turned(*labelled),
                 "a tenth of the frame's width, on a face": on_face(
-                    *labelled, read_photo(next(faces))
+                    *labelled, open_photo(next(faces)).pixels
                 ),
             }.items():
-                ious.setdefault(title, []).append(
-                    score(segmenter.segment(pixels).mask, truth)["iou"]
-                )
+                ious.setdefault(title, []).append(iou(segmenter.segment(pixels).mask, truth))
     return {title: np.array(values) for title, values in ious.items()}
 
 
@@ -50,7 +49,10 @@ def main():
     segmenter, data = Segmenter(arguments.model), arguments.data
 
     sets = [evaluate_set(segmenter, data, name) for name in SETS]
-    rows = [["photos", *(s.count for s in sets)], ["misses", *(len(s.missed) for s in sets)]]
+    rows = [
+        ["photos", *(len(s.photos) for s in sets)],
+        ["misses", *(len(s.names("missed")) for s in sets)],
+    ]
     rows += [[title, *(f"{s.mean(key):.4f}" for s in sets)] for key, title in METRICS.items()]
     print(table(["", *SETS], rows))
 
@@ -61,7 +63,7 @@ def main():
     print(table(["", "found (IoU over 0.5)", "mean IoU", "under IoU 0.9"], rows))
 
     empty = evaluate_set(segmenter, data, "no-tongue")
-    print(f"False alarms: {len(empty.false_alarms)} of {empty.count}")
+    print(f"False alarms: {len(empty.names('false_alarm'))} of {len(empty.photos)}")
 
 
 if __name__ == "__main__":

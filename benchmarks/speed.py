@@ -17,7 +17,7 @@ from benchmarks.resnet_unet import ResNetUNet
 from benchmarks.tables import table
 from benchmarks.timing import interleaved_medians
 from tongueseg import Segmenter
-from tongueseg.photo import read_photo
+from tongueseg.photo import open_photo
 from tongueseg.photo.finding import find_photos
 from tongueseg.runtime import PROVIDERS, open_session
 
@@ -95,7 +95,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="a folder of photos with a tongue")
     found = islice(find_photos(parser.parse_args().photos), FOLDER_SIZE)
-    photos = [Image.fromarray(read_photo(photo.path)) for photo in found]
+    photos = [Image.fromarray(open_photo(photo.path).pixels) for photo in found]
     with TemporaryDirectory() as scratch:
         print(against_unet(photos, Path(scratch)))
         print(against_decoding(photos[0], Path(scratch)))

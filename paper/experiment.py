@@ -18,7 +18,7 @@ from tongueseg.runtime import Model
 from tongueseg.training.checkpoint import Checkpoint
 from tongueseg.training.export import export
 from tongueseg.training.loop import train
-from tongueseg.training.sampling import split_sets
+from tongueseg.training.splitting import split_sets
 
 COST_SIZE = 512  # the paper states costs at this size, whatever the protocol
 
@@ -26,12 +26,12 @@ COST_SIZE = 512  # the paper states costs at this size, whatever the protocol
 def run_row(recipe, data, run):
     """Train or resume in `run`, and score the last checkpoint on the test photos."""
     log = run / "losses.json"
-    training, validation = split_sets(data / "train", recipe)
-    checkpoint = train(recipe, training, validation, run, partial(_log_loss, log))
-    photos = [sample.photo for sample in training["photos"][:2]]
-    export(Checkpoint.load(checkpoint), run / MODEL_NAME, photos)
+    split = split_sets(data / "train", recipe)
+    train(recipe, split, run, partial(_log_loss, log))
+    photos = [sample.open for sample in split.training["photos"][:2]]
+    export(Checkpoint.load(run), run / MODEL_NAME, photos)
     model = Model(run, None, "cpu")
-    scores = evaluate(find_samples(data / "test"), lambda _, pixels: raw_mask(model, pixels))
+    scores = evaluate(find_samples(data / "test"), lambda _, photo: raw_mask(model, photo.pixels))
     parameters, multiply_adds = cost_of(recipe.network)
     return {
         "parameters": parameters,
@@ -39,7 +39,7 @@ def run_row(recipe, data, run):
         "means": {metric: round(scores.mean(metric), 5) for metric in METRICS},
         "losses": json.loads(log.read_text()),
         "per_photo": {
-            metric: [round(photo[metric], 4) for photo in scores.scores.values()]
+            metric: [round(photo.scores[metric], 4) for photo in scores.tongues]
             for metric in ("iou", "bf1_3")
         },
     }

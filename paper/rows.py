@@ -44,7 +44,8 @@ TABLES = {
 PROTOCOLS = {
     "paper": Protocol(512, 6000, "32-true"),
     "reduced": Protocol(128, 1500, "bf16-mixed"),
-    "longer": Protocol(256, 3000, "bf16-mixed"),
+    "small": Protocol(64, 1500, "bf16-mixed"),
+    "longer": Protocol(160, 2500, "bf16-mixed"),
 }
 
 

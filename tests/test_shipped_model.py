@@ -21,7 +21,7 @@ def test_iou(segmenter, data, name, least):
 
 
 def test_false_alarms(segmenter, data):
-    assert len(evaluate_set(segmenter, data, "no-tongue").false_alarms) <= 2
+    assert len(evaluate_set(segmenter, data, "no-tongue").names("false_alarm")) <= 2
 
 
 def test_turned_and_small_tongues_are_found(segmenter, data):

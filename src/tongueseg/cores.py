@@ -7,6 +7,7 @@ from pathlib import Path
 
 CGROUP = Path("/sys/fs/cgroup")
 QUOTA_FILES = (("cpu.max",), ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"))  # v2, v1
+MOST_DEFAULT_WORKERS = 8  # each holds a decoded photo
 
 
 def usable_cores(cgroup: Path = CGROUP) -> int:
@@ -20,3 +21,7 @@ def usable_cores(cgroup: Path = CGROUP) -> int:
             if quota > 0:
                 cores = min(cores, math.ceil(quota / period))
     return cores
+
+
+def default_workers() -> int:
+    return min(usable_cores(), MOST_DEFAULT_WORKERS)

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 class TonguesegError(Exception):
     """Base of every error that the package raises on purpose."""
 
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.args))  # each argument is a fault of its own
+
 
 class PhotoError(TonguesegError, ValueError):
     """An image cannot be read."""

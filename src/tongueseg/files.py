@@ -1,6 +1,6 @@
 """Finding files, and writing them so that none is ever seen half-written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -30,5 +30,9 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    with replacing(path) as part:
-        part.write_bytes(content)
+    write_pieces(path, [content])
+
+
+def write_pieces(path: Path, pieces: Iterable[bytes]) -> None:
+    with replacing(path) as part, part.open("wb") as file:
+        file.writelines(pieces)

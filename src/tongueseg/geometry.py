@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Pixels = NDArray[Any]  # uint8, height x width (x channels); OpenCV's stubs do not keep dtypes
 Logits = NDArray[Any]  # float32, height x width; above zero is tongue
 Mask = NDArray[np.bool_]
+Size = tuple[int, int]  # width, height
 
 
 class Box(NamedTuple):
@@ -78,6 +79,12 @@ def box_around(mask: NDArray[Any]) -> Box | None:
     """The tightest box around the nonzero pixels of a bool or uint8 mask."""
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     return Box(x, y, x + width, y + height) if width else None
+
+
+def iou(a: Mask, b: Mask) -> float:
+    """1 if both are empty."""
+    either = np.count_nonzero(a | b)
+    return float(np.count_nonzero(a & b) / either) if either else 1.0
 
 
 def resample(pixels: Pixels, size: tuple[int, int]) -> Pixels:

@@ -37,13 +37,13 @@ class Segmenter:
     ) -> None:
         self.model = Model(model, threads, device)
 
-    def segment(self, photo: PhotoSource) -> Segmentation:
+    def segment(self, photo: PhotoSource | Photo) -> Segmentation:
         """Segment a path, an encoded file's bytes, a PIL image or an RGB uint8 array.
 
         Raises `PhotoError` if the photo cannot be read. A photo without a tongue is no error.
         """
         with naming(photo) if isinstance(photo, str | os.PathLike) else nullcontext():
-            opened = Photo(photo)
+            opened = photo if isinstance(photo, Photo) else Photo(photo)
         width, height = self.model.spec.locate_shape(opened.frame.size)
         tongues, doubt = self._search(opened, (width, height))
         if not tongues and self.model.spec.refine_size and max(opened.frame.size) > width:
@@ -123,10 +123,11 @@ def _is_among(region: Region, tongues: list[Region]) -> bool:
 
 
 @cache
-def _shipped_segmenter() -> Segmenter:
-    return Segmenter()
+def shared_segmenter(threads: int | None = 1) -> Segmenter:
+    """The shipped model, loaded once."""
+    return Segmenter(threads=threads)
 
 
 def segment(photo: PhotoSource) -> Segmentation:
     """`Segmenter.segment` with the shipped model, which is loaded once."""
-    return _shipped_segmenter().segment(photo)
+    return shared_segmenter(None).segment(photo)

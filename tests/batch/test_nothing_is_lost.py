@@ -1,7 +1,11 @@
 import errno
+import hashlib
+import json
 import shutil
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -182,3 +186,30 @@ def test_a_folder_takes_one_run_at_a_time(put, segment, out):
     with open_journal(out, write=True):
         done = segment("in")
     assert (done.code, "another run" in done.err) == (1, True)
+
+
+def test_a_folder_with_a_version_1_journal_goes_on(tmp_path, put, segment, out, truth):
+    photo, corrected = put("in/a.jpg"), put("out/masks/a~2.png", truth).read_bytes()
+    digest = hashlib.sha256(photo.read_bytes()).hexdigest()
+    answer = {"status": "ok", "message": "", "confidence": 0.9, "tongues": 1, "box": [1, 2, 3, 4]}
+    entry = {"folder": str(photo.parent), "file": "a.jpg", "name": "a~2", "results": str(out)}
+    entry |= {
+        "digest": digest,
+        "made_by": "0.1.0 a2be",
+        "answer": answer,
+        "kinds": ["mask"],
+        "edited": [],
+    }
+    with closing(sqlite3.connect(out / "journal.sqlite")) as database, database:
+        database.executescript(
+            "CREATE TABLE photos (source BLOB PRIMARY KEY, digest TEXT, position INTEGER, entry TEXT);"
+            "CREATE TABLE names (folded BLOB PRIMARY KEY);"
+            "CREATE TABLE written (path BLOB, digest TEXT, PRIMARY KEY (path, digest));"
+            "PRAGMA user_version = 1;"
+        )
+        database.execute(
+            "INSERT INTO photos VALUES (?, ?, 1, ?)", (bytes(photo), digest, json.dumps(entry))
+        )
+    assert "Kept 1 file" in segment("in", save="mask,coco").out
+    assert column(out, "mask") == {"a.jpg": "masks/a~2.png"}
+    assert (out / "masks/a~2.png").read_bytes() == corrected

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from scipy import ndimage
+from scipy import ndimage, stats
 from scipy.spatial.distance import cdist
 
+from tongueseg.evaluation.bootstrap import intervals
 from tongueseg.evaluation.metrics import METRICS, score
 
 
@@ -24,9 +25,56 @@ def test_squares_two_pixels_apart():
 
 def test_empty_masks():
     empty = square(0, 0, 0)
-    assert score(empty, empty) == dict.fromkeys(METRICS, 1)
+    assert score(empty, empty) == dict.fromkeys(METRICS, 1) | {"hd95": 0, "assd": 0}
     for pair in ((empty, square(5, 5)), (square(5, 5), empty)):
         assert [score(*pair)[name] for name in ("iou", "f1", "bf1_7")] == [0, 0, 0]
+        assert score(*pair)["boundary_iou"] == score(*pair)["surface_dice"] == 0
+        assert score(*pair)["hd95"] == score(*pair)["assd"] == pytest.approx(40 * 2**0.5)
+
+
+def test_ignored_pixels_count_for_nothing():
+    ignored = square(7, 7, 16) & ~square(10, 10)
+    assert score(square(8, 8, 14), square(10, 10), ignored) == score(*[square(10, 10)] * 2)
+    assert score(square(0, 0, 0), square(10, 10), ignored)["pa"] == 1 - 100 / (1600 - 156)
+
+
+def blobs(seed, shape=(90, 120)):
+    noise = np.random.default_rng(seed).normal(size=(2, *shape))
+    return ndimage.gaussian_filter(noise, (0.6, 6, 6)) > 0.02
+
+
+@pytest.mark.filterwarnings("ignore")  # MONAI's own
+def test_surface_distances_agree_with_monai():
+    monai = pytest.importorskip("monai.metrics", reason="needs the dev extra")
+    import torch
+
+    for seed in range(10):
+        masks = blobs(seed)
+        pair, ours = [torch.tensor(m[None, None]) for m in masks], score(*masks, tolerance=3)
+        theirs = {
+            "hd95": monai.compute_hausdorff_distance(*pair, True, percentile=95),
+            "assd": monai.compute_average_surface_distance(*pair, True, symmetric=True),
+            "surface_dice": monai.compute_surface_dice(*pair, [3], True),
+        }
+        for name, value in theirs.items():
+            assert ours[name] == pytest.approx(value.item(), rel=1e-5), name
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_boundary_iou_agrees_with_repeated_erosion(seed):
+    masks = blobs(seed)
+    a, b = (m & ~ndimage.binary_erosion(m, np.ones((3, 3)), iterations=3) for m in masks)
+    assert score(*masks)["boundary_iou"] == pytest.approx((a & b).sum() / (a | b).sum())
+
+
+def test_intervals_agree_with_scipy_and_widen_for_repeated_patients():
+    values = np.random.default_rng(0).beta(30, 2, 60)
+    expected = stats.bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
+    (alone,) = intervals(values[:, None], [str(n) for n in range(60)])
+    assert alone == pytest.approx(list(expected), abs=1e-3)
+    (repeated,) = intervals(np.tile(values, 4)[:, None], [str(n % 60) for n in range(240)])
+    assert repeated == pytest.approx(alone)
+    assert intervals([[1.0]], ["a"]) == [None]
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -9,7 +9,8 @@ pytest.importorskip("torch", reason="needs the train extra")
 
 from tongueseg.training.checkpoint import SHIPPED_CHECKPOINT, Checkpoint
 from tongueseg.training.recipe import Augmentation, Phase, PhotoSet, Recipe, read_recipe
-from tongueseg.training.sampling import SampleStream, split_sets
+from tongueseg.training.sampling import SampleStream
+from tongueseg.training.splitting import split_sets
 
 SHIPPED_RECIPE = Path(__file__).parents[2] / "recipes/bghnet-lite.toml"
 
@@ -54,8 +55,8 @@ def test_masks_follow_their_photos_through_every_geometric_change(tmp_path, put,
     recipe = Recipe(sets=sets, phases=[phase], validation_share=0)
     stream = SampleStream(split_sets(tmp_path, recipe)[0], recipe)
     samples = [stream.sample(number, phase) for number in range(100)]
-    assert sum(mask.any() for _, mask in samples) > 80
-    for pixels, mask in samples:
+    assert sum(sample.mask.any() for sample in samples) > 80
+    for pixels, mask, _ in samples:
         redness = pixels[..., 0].astype(int) - pixels[..., 1]
         assert (redness[mask > 230] > 100).all()
         assert not mask.any() or (redness[mask < 25] < 100).all()

@@ -1,4 +1,6 @@
 import json
+import os
+import socket
 import subprocess
 import time
 
@@ -8,6 +10,7 @@ from PIL import Image
 from support import BLANK, command, run, run_apart
 
 import tongueseg
+from tongueseg.photo import Photo
 from tongueseg.runtime import SHIPPED_MODEL
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
@@ -16,7 +19,7 @@ from tongueseg.training import export
 from tongueseg.training.checkpoint import SHIPPED_CHECKPOINT, Checkpoint
 from tongueseg.training.loop import train
 from tongueseg.training.recipe import read_recipe
-from tongueseg.training.sampling import split_sets
+from tongueseg.training.splitting import split_sets
 
 RECIPE = """
 start_from = "random"
@@ -55,7 +58,8 @@ def recipe(tmp_path):
 
 def trained(photos, recipe, run, report=lambda progress: None):
     settings = read_recipe(recipe)
-    return Checkpoint.load(train(settings, *split_sets(photos, settings), run, report))
+    train(settings, split_sets(photos, settings), run, report)
+    return Checkpoint.load(run)
 
 
 def same_weights(a, b):
@@ -98,6 +102,25 @@ def test_two_processes_in_mixed_precision(tmp_path, photos, recipe):
     assert Checkpoint.load(tmp_path / "run").step == 5
 
 
+def test_two_machines_share_one_run(tmp_path, photos, recipe):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        meeting = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free.getsockname()[1])}
+    arguments = command("train", photos, "--recipe", recipe(10**6), "-o", tmp_path / "run")
+    machines = [
+        subprocess.Popen(
+            [*arguments, "--machines", "2", "--minutes", "0.03"],
+            env=os.environ | meeting | {"NODE_RANK": rank},
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        for rank in "10"
+    ]
+    second, first = (machine.communicate(timeout=300)[0] for machine in machines)
+    assert [machine.returncode for machine in machines] == [0, 0]
+    assert ("Wrote" in first, "Wrote" in second) == (True, False)
+    assert 0 < Checkpoint.load(tmp_path / "run").step < 10**6
+
+
 def test_a_run_is_not_resumed_with_other_settings(tmp_path, photos, recipe):
     before = trained(photos, recipe(2), tmp_path / "run")
     done = run("train", photos, "--recipe", recipe(2, "seed = 1"), "-o", tmp_path / "run")
@@ -135,12 +158,12 @@ def test_the_shipped_files_hold_one_model(tmp_path, put, drawing):
     assert b"site-packages" not in model.read_bytes()
 
 
-def test_a_model_that_differs_from_pytorch_is_not_written(tmp_path, put):
+def test_a_model_that_differs_from_pytorch_is_not_written(tmp_path):
     checkpoint = Checkpoint.load(SHIPPED_CHECKPOINT)
     checkpoint.weights["head.0.bias"][:] = float("nan")
     with pytest.raises(tongueseg.ModelError, match="differs from PyTorch"):
-        export.export(checkpoint, tmp_path / "a.onnx", [put("a.jpg", BLANK)])
-    assert [path.name for path in tmp_path.iterdir()] == ["a.jpg"]
+        export.export(checkpoint, tmp_path / "a.onnx", [lambda: Photo(BLANK)])
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_pickle_is_not_a_checkpoint(tmp_path):

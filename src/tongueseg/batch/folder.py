@@ -1,15 +1,17 @@
 """A results folder. It replaces or removes a file only if tongueseg wrote those very bytes."""
 
+import hashlib
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path, PurePosixPath
 
 from tongueseg.batch.journal import Entry, Journal, digest_of
-from tongueseg.batch.layout import Kind
-from tongueseg.errors import PhotoError
-from tongueseg.files import write_atomically
+from tongueseg.batch.layout import FILE_KINDS, Kind
+from tongueseg.errors import OutputError, PhotoError
+from tongueseg.files import replacing, write_atomically
 from tongueseg.photo.decoding import read_file
 from tongueseg.photo.finding import Found
 
@@ -29,7 +31,7 @@ class ResultsFolder:
         relative = path.relative_to(self.path)
         name = "/".join(relative.with_suffix("").parts[1:])
         return any(
-            kind.path(name) == relative.as_posix() for kind in Kind
+            kind.path(name) == relative.as_posix() for kind in FILE_KINDS
         ) and self.journal.is_taken(name)
 
     def claim(self, photo: Found) -> Entry:
@@ -48,7 +50,7 @@ class ResultsFolder:
             # Another photo now has this path, and the user's edits belong to the earlier one.
             after, edited = replace(after, name=self._free_name(after.file)), []
         after = replace(after, edited=[*edited])
-        paths = {kind: kind.path(after.name) for kind in Kind if kind not in edited}
+        paths = {kind: kind.path(after.name) for kind in FILE_KINDS if kind not in edited}
         # On record first: after a kill, these files are then known as ours, and as unfinished.
         for kind in paths.keys() & contents.keys():
             self.journal.note_written(paths[kind], digest_of(contents[kind]))
@@ -63,13 +65,41 @@ class ResultsFolder:
         return after
 
     def edited_kinds(self, entry: Entry) -> list[Kind]:
-        return [kind for kind in Kind if self.is_users(kind.path(entry.name))]
+        return [kind for kind in FILE_KINDS if self.is_users(kind.path(entry.name))]
 
     def is_users(self, relative: str) -> bool:
         """Whether a file is there that the user made or changed."""
+        if not self.has(relative):
+            return False
+        with (self.path / relative).open("rb") as file:
+            return not self.journal.wrote(relative, hashlib.file_digest(file, "sha256").hexdigest())
+
+    def has(self, relative: str) -> bool:
+        """A power cut can leave an empty file, which counts only where that means "no tongue"."""
         path = self.path / relative
-        content = path.read_bytes() if path.is_file() else b""
-        return bool(content) and not self.journal.wrote(relative, digest_of(content))
+        return path.is_file() and (path.stat().st_size > 0 or path.suffix == ".txt")
+
+    def publish(self, name: str, pieces: Iterable[bytes]) -> Path | None:
+        """Write a file about all photos. Returns where the user's version went, if any."""
+        path, digest, kept = self.path / name, hashlib.sha256(), None
+        try:
+            with replacing(path) as part:
+                with part.open("wb") as file:
+                    for piece in pieces:
+                        file.write(piece)
+                        digest.update(piece)
+                self.journal.note_written(name, digest.hexdigest())
+                self.journal.commit()
+                if self.is_users(name):
+                    spare = (path.with_stem(f"{path.stem}-edited-{number}") for number in count(1))
+                    kept = path.rename(next(free for free in spare if not free.exists()))
+        except OSError as error:
+            locked = "it is locked, probably open in a spreadsheet. Close it"
+            cause = locked if isinstance(error, PermissionError) else error.strerror
+            raise OutputError(
+                f"cannot write {path}: {cause}. No work is lost: run the same command again"
+            ) from error
+        return kept
 
     def _moved(self, photo: Found) -> Entry | None:
         """The entry that this very photo had before it was moved, or copied with its results."""
@@ -94,5 +124,5 @@ class ResultsFolder:
 
     def _is_free(self, name: str) -> bool:
         return not self.journal.is_taken(name) and not any(
-            os.path.lexists(self.path / kind.path(name)) for kind in Kind
+            os.path.lexists(self.path / kind.path(name)) for kind in FILE_KINDS
         )

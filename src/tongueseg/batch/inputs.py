@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tongueseg.batch.layout import JOURNAL_NAME, Kind
+from tongueseg.batch.layout import FILE_KINDS, JOURNAL_NAME
 from tongueseg.files import is_clutter
 from tongueseg.photo.finding import Found, find_photos
 
-OUTPUT_FOLDERS = frozenset(kind.folder for kind in Kind)
+OUTPUT_FOLDERS = frozenset(kind.folder for kind in FILE_KINDS)
 
 
 def list_inputs(inputs: Sequence[Path], output: Path) -> list[Found]:

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tongueseg.batch.layout import JOURNAL_NAME, Status
 from tongueseg.errors import OutputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks `Entry.records`, and reads as it is
 SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS photos (
     source BLOB PRIMARY KEY, digest TEXT, position INTEGER NOT NULL, entry TEXT NOT NULL
@@ -52,6 +53,7 @@ class Entry:
     answer: Answer | None = None  # None until the photo has had its turn
     kinds: list[str] = field(default_factory=list)  # the outputs asked for, in any run
     edited: list[str] = field(default_factory=list)  # those that the user has changed since
+    records: dict[str, Any] = field(default_factory=dict)  # by kind: its part of a shared file
 
     @property
     def source(self) -> Path:

@@ -11,14 +11,34 @@ class Kind(StrEnum):
     CUTOUT = "cutout"
     CROP = "crop"
     OVERLAY = "overlay"
+    LABELME = "labelme"
+    YOLO = "yolo"
+    COCO = "coco"
+    LABEL_STUDIO = "label-studio"
 
     @property
     def folder(self) -> str:
-        return f"{self}s"
+        return FILE_KINDS[self][0]
 
     def path(self, name: str) -> str:
         """Relative to the results folder, for the photo that was given this name."""
-        return f"{self.folder}/{name}{'.jpg' if self is Kind.OVERLAY else '.png'}"
+        return f"{self.folder}/{name}{FILE_KINDS[self][1]}"
+
+    @property
+    def needs_tongue(self) -> bool:
+        """A label can also say that there is none."""
+        return self in (Kind.MASK, Kind.CUTOUT, Kind.CROP, Kind.OVERLAY)
+
+
+# These are a file for each photo. The others are one file for all, made from the journal.
+FILE_KINDS = {
+    Kind.MASK: ("masks", ".png"),
+    Kind.CUTOUT: ("cutouts", ".png"),
+    Kind.CROP: ("crops", ".png"),
+    Kind.OVERLAY: ("overlays", ".jpg"),
+    Kind.LABELME: ("labelme", ".json"),
+    Kind.YOLO: ("labels", ".txt"),
+}
 
 
 class Status(StrEnum):

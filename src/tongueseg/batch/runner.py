@@ -2,20 +2,21 @@
 
 import errno
 import os
-from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tongueseg import __version__
 from tongueseg.batch.folder import ResultsFolder
 from tongueseg.batch.journal import Answer, Entry, digest_of, open_journal
-from tongueseg.batch.layout import Kind, Status
-from tongueseg.batch.outputs import encode
-from tongueseg.batch.table import write_table
+from tongueseg.batch.layout import FILE_KINDS, Kind, Status
+from tongueseg.batch.outputs import encode, record
+from tongueseg.batch.summaries import summaries
 from tongueseg.errors import MissingExtraError, OutputError, PhotoError
+from tongueseg.parallel import in_order
 from tongueseg.photo.decoding import read_file
 from tongueseg.photo.finding import Found
 from tongueseg.segmenter import Segmenter
@@ -29,7 +30,7 @@ class Summary:
     unchanged: int = 0  # photos whose results from an earlier run still held
     several: int = 0  # photos with more than one tongue
     edited: int = 0  # files left as the user had changed them
-    edited_table: Path | None = None
+    moved: dict[str, Path] = field(default_factory=dict)  # shared files that the user had changed
 
 
 class _Job(NamedTuple):
@@ -37,12 +38,14 @@ class _Job(NamedTuple):
     kinds: list[Kind]
     complete: bool  # nothing to do, unless the photo has changed
     problem: str
+    link: str  # for LabelMe
 
 
 class _Outcome(NamedTuple):
     answer: Answer | None  # None: the earlier one holds
     digest: str | None = None
     contents: dict[Kind, bytes] | None = None
+    records: dict[str, Any] | None = None
 
 
 def segment_all(
@@ -62,7 +65,7 @@ def segment_all(
         photos = [photo for photo in photos if not folder.holds_output(photo.path)]
         jobs = (_plan(folder, photo, kinds, made_by) for photo in photos)
         try:
-            for job, outcome in _in_order(jobs, segmenter, workers):
+            for job, outcome in in_order(partial(_work, segmenter), jobs, workers):
                 entry = _record(folder, job, outcome, made_by)
                 assert entry.answer
                 summary.statuses[entry.answer.status] += 1
@@ -73,7 +76,9 @@ def segment_all(
             _forget_vanished_failures(folder)
         finally:
             journal.commit()
-            summary.edited_table = write_table(folder)
+            for name, pieces in summaries(journal):
+                if kept := folder.publish(name, pieces):
+                    summary.moved[name] = kept
     return summary
 
 
@@ -82,32 +87,25 @@ def _plan(folder: ResultsFolder, photo: Found, kinds: Collection[Kind], made_by:
     # Outputs from earlier runs are kept up to date too, so that none goes stale.
     wanted = [k for k in Kind if k in kinds or (k in entry.kinds and _exists(folder, entry, k))]
     complete = entry.answered and entry.made_by == made_by
-    if entry.answer and entry.answer.status == Status.OK:
-        complete &= all(kind in entry.kinds and _exists(folder, entry, kind) for kind in wanted)
-    return _Job(entry, wanted, complete, photo.problem)
+    found = entry.answer and entry.answer.status == Status.OK
+    due = [kind for kind in wanted if found or not kind.needs_tongue]
+    complete &= all(kind in entry.kinds and _exists(folder, entry, kind) for kind in due)
+    link = _link(folder, entry) if Kind.LABELME in wanted else ""
+    complete &= link == entry.records.get(Kind.LABELME, "")
+    return _Job(entry, wanted, complete, photo.problem, link)
 
 
 def _exists(folder: ResultsFolder, entry: Entry, kind: Kind) -> bool:
-    path = folder.path / kind.path(entry.name)
-    return path.is_file() and path.stat().st_size > 0  # a power cut can leave an empty file
+    return folder.has(kind.path(entry.name)) if kind in FILE_KINDS else kind in entry.records
 
 
-def _in_order(
-    jobs: Iterator[_Job], segmenter: Segmenter, workers: int
-) -> Iterator[tuple[_Job, _Outcome]]:
-    """Work only a few photos ahead, so that memory does not grow with their number."""
-    pending: deque[tuple[_Job, Future[_Outcome]]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
-        for job in jobs:
-            pending.append((job, pool.submit(_work, job, segmenter)))
-            if len(pending) > 2 * workers:
-                job, future = pending.popleft()
-                yield job, future.result()
-        for job, future in pending:
-            yield job, future.result()
+def _link(folder: ResultsFolder, entry: Entry) -> str:
+    start = (folder.path / Kind.LABELME.path(entry.name)).parent
+    same_drive = start.drive == entry.source.drive
+    return Path(os.path.relpath(entry.source, start) if same_drive else entry.source).as_posix()
 
 
-def _work(job: _Job, segmenter: Segmenter) -> _Outcome:
+def _work(segmenter: Segmenter, job: _Job) -> _Outcome:
     if job.problem:
         return _Outcome(Answer(Status.ERROR, job.problem))
     try:
@@ -116,7 +114,10 @@ def _work(job: _Job, segmenter: Segmenter) -> _Outcome:
         if job.complete and digest == job.entry.digest:
             return _Outcome(None)
         result = segmenter.segment(content)
-        contents = {kind: encode(result, kind) for kind in job.kinds if result.found}
+        due = [kind for kind in job.kinds if result.found or not kind.needs_tongue]
+        contents = {kind: encode(result, kind, job.link) for kind in due if kind in FILE_KINDS}
+        records: dict[str, Any] = {Kind.LABELME: job.link} if job.link else {}
+        records |= {kind: record(result, kind) for kind in due if kind not in FILE_KINDS}
     except (PhotoError, MissingExtraError) as error:
         return _Outcome(Answer(Status.ERROR, str(error)))
     except MemoryError:
@@ -128,7 +129,7 @@ def _work(job: _Job, segmenter: Segmenter) -> _Outcome:
         result.tongue_count,
         list(result.box) if result.box else None,
     )
-    return _Outcome(answer, digest, contents)
+    return _Outcome(answer, digest, contents, records)
 
 
 def _record(folder: ResultsFolder, job: _Job, outcome: _Outcome, made_by: str) -> Entry:
@@ -136,6 +137,7 @@ def _record(folder: ResultsFolder, job: _Job, outcome: _Outcome, made_by: str) -
     try:
         if outcome.contents is not None:
             fresh = replace(entry, digest=outcome.digest, made_by=made_by, kinds=[*job.kinds])
+            fresh = replace(fresh, records=outcome.records or {})
             return folder.settle(job.entry, fresh, outcome.contents)
         entry = replace(entry, edited=[*folder.edited_kinds(entry)])
     except OSError as error:

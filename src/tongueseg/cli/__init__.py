@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tongueseg import __version__
-from tongueseg.cli import evaluate, export, segment, train
+from tongueseg.cli import check, convert, evaluate, export, segment, train
 from tongueseg.cli.terminal import say
 from tongueseg.errors import TonguesegError
 
@@ -18,7 +18,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (segment.segment, evaluate.evaluate, train.train, export.export):
+for command in (
+    segment.segment,
+    check.check,
+    convert.convert,
+    evaluate.evaluate,
+    train.train,
+    export.export,
+):
     app.command()(command)
 
 
@@ -43,5 +50,6 @@ def main() -> None:
     try:
         app()
     except (TonguesegError, OSError) as error:
-        say(f"error: {error}", err=True)
+        for fault in error.args if isinstance(error, TonguesegError) else [error]:
+            say(f"error: {fault}", err=True)
         sys.exit(1)

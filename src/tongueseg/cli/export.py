@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,7 @@ from tongueseg.errors import needs_extra
 
 if TYPE_CHECKING:
     from tongueseg.training.checkpoint import Checkpoint
+    from tongueseg.training.export import Opener
 
 
 def export(
@@ -35,17 +37,18 @@ def export(
 
     with needs_extra("train", "exporting"):
         from tongueseg.training.checkpoint import Checkpoint
+    from tongueseg.photo import open_photo
     from tongueseg.photo.finding import find_photos
 
     loaded = Checkpoint.load(checkpoint)
     if trainable:
         loaded = loaded.for_shipping()  # so that both files hold the same numbers
-    export_and_report(loaded, output, [photo.path for photo in find_photos(photos)])
+    export_and_report(loaded, output, [partial(open_photo, p.path) for p in find_photos(photos)])
     if trainable:
         loaded.save(weights)
 
 
-def export_and_report(checkpoint: "Checkpoint", output: Path, photos: Sequence[Path]) -> None:
+def export_and_report(checkpoint: "Checkpoint", output: Path, photos: Sequence["Opener"]) -> None:
     with needs_extra("train", "exporting"):
         from tongueseg.training.export import export
 

@@ -7,13 +7,11 @@ import typer
 from tongueseg.batch.layout import TABLE_NAME, Kind, Status
 from tongueseg.cli.options import ModelOption
 from tongueseg.cli.terminal import counted, progress_bar, say
-from tongueseg.cores import usable_cores
+from tongueseg.cores import default_workers
 
 if TYPE_CHECKING:
     from tongueseg.batch.journal import Entry
     from tongueseg.batch.runner import Summary
-
-MOST_DEFAULT_THREADS = 8  # each holds a decoded photo
 
 
 def segment(
@@ -48,7 +46,7 @@ def segment(
     if not photos:
         raise typer.BadParameter(f"there are no photos in {', '.join(map(str, inputs))}")
     segmenter = Segmenter(model, threads=1)
-    workers = threads or min(usable_cores(), MOST_DEFAULT_THREADS)
+    workers = threads or default_workers()
     with progress_bar("Segmenting", len(photos)) as advance:
 
         def report(entry: "Entry") -> None:
@@ -75,6 +73,6 @@ def _summarise(summary: "Summary", output: Path, seconds: float) -> None:
         say(f"{counted(summary.several, 'photo')} showed several tongues; the largest was taken.")
     if summary.edited:
         say(f"Kept {counted(summary.edited, 'file')} that you had edited.")
-    if summary.edited_table:
-        say(f"Your own {TABLE_NAME} is now {summary.edited_table.name}.")
+    for name, kept in summary.moved.items():
+        say(f"Your own {name} is now {kept.name}.")
     say(f"Results: {output / TABLE_NAME}")

@@ -14,6 +14,13 @@ def say(line: str, err: bool = False) -> None:
     print(shown, file=sys.stderr if err else sys.stdout, flush=True)
 
 
+def say_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for title, *cells in rows:
+        padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
+        say(f"  {title.ljust(widths[0])}  {'  '.join(padded)}")
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -4,41 +4,116 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tongueseg.cli import labelled
 from tongueseg.cli.export import export_and_report
-from tongueseg.cli.terminal import say
-from tongueseg.errors import needs_extra
+from tongueseg.cli.terminal import counted, say
+from tongueseg.errors import DataError, needs_extra
+from tongueseg.files import write_pieces
 from tongueseg.model_spec import MODEL_NAME
 
 if TYPE_CHECKING:
-    from tongueseg.training.loop import Progress
+    from tongueseg.labels.sample import Sample
+    from tongueseg.training.run import Progress
+    from tongueseg.training.splitting import Split
+
+SPLIT_NAME = "split.csv"
 
 
 def train(
-    data: Annotated[
-        Path,
-        typer.Argument(
-            exists=True, file_okay=False, help="The folder that the recipe's sets are in."
-        ),
-    ],
-    recipe: Annotated[Path, typer.Option(exists=True, dir_okay=False, help="A TOML recipe.")],
+    data: labelled.DataArgument,
     output: Annotated[
         Path, typer.Option("--output", "-o", file_okay=False, help="The run's folder.")
     ],
+    minutes: Annotated[
+        float | None, typer.Option(min=0.01, help="The time budget. Default: 10, or the recipe's.")
+    ] = None,
+    start_from: Annotated[
+        Path | None,
+        typer.Option(exists=True, help="A run or checkpoint. Default: the shipped model."),
+    ] = None,
+    recipe: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A TOML recipe, in place of fine-tuning."),
+    ] = None,
+    processes: Annotated[
+        int | None, typer.Option(min=1, help="On each machine. Default: one for each GPU.")
+    ] = None,
+    machines: Annotated[int | None, typer.Option(min=1, help="How many train together.")] = None,
+    label: labelled.LabelOption = None,
+    format: labelled.FormatOption = None,
+    photos: labelled.PhotosOption = None,
+    patient_pattern: labelled.PatientPatternOption = None,
+    patient_table: labelled.PatientTableOption = None,
+    patient_column: labelled.PatientColumnOption = "patient",
 ) -> None:
-    """Train a network and export it. Run it again to resume."""
+    """Fine-tune the model on your photos, export it and compare. Run it again to resume."""
     with needs_extra("train", "training"):
-        from tongueseg.training import loop
+        from tongueseg.cli.before_and_after import show_outcome
+        from tongueseg.training import fine_tuning, loop
         from tongueseg.training.checkpoint import Checkpoint
         from tongueseg.training.recipe import read_recipe
-        from tongueseg.training.sampling import split_sets
+        from tongueseg.training.run import Run
+        from tongueseg.training.splitting import Split, all_of, split_sets
 
-    settings = read_recipe(recipe)
-    training, validation = split_sets(data, settings)
-    sizes = [sum(map(len, sets.values())) for sets in (training, validation)]
-    say(f"Training {settings.network} on {sizes[0]:,} photos; {sizes[1]:,} are held out.")
-    checkpoint = loop.train(settings, training, validation, output, _report)
-    photos = [sample.photo for samples in training.values() for sample in samples]
-    export_and_report(Checkpoint.load(checkpoint), output / MODEL_NAME, photos)
+    options = labelled.SetOptions(
+        label, format, photos, patient_pattern, patient_table, patient_column
+    )
+
+    def samples_in(path: Path) -> list["Sample"]:
+        dataset = options.read(path)
+        labelled.require_sound(dataset, against_model=not recipe)
+        say(labelled.describe(dataset))
+        return dataset.samples
+
+    base = start_from and str(start_from.resolve())
+    given = {"minutes": minutes, "start_from": base, "processes": processes, "machines": machines}
+    if recipe:
+        settings = read_recipe(recipe).changed(given)
+        split = split_sets(data, settings, samples_in)
+    else:
+        samples = samples_in(data)
+        tongues = sum(bool(sample.has_tongue) for sample in samples if sample.split != "test")
+        given["processes"] = processes = processes or fine_tuning.default_processes()
+        everywhere = processes * (machines or 1)
+        settings = fine_tuning.fine_tuning_recipe(base or "shipped", max(tongues, 1), everywhere)
+        settings = settings.changed(given)
+        split = split_sets(data, settings, lambda _: samples) if tongues else Split({}, {})
+        if not all(any(s.has_tongue for s in all_of(side)) for side in split):
+            raise DataError(
+                f"{data} needs photos with a tongue both to train on and to validate on, "
+                "of different patients and outside its test split"
+            )
+        _refuse_other_photos(split, output)
+
+    training, validation = map(all_of, split)
+    say(f"Training {settings.network} on {len(training):,} photos; {len(validation):,} validate.")
+    if loop.is_first_machine(settings):
+        Run(output).resume(settings)  # before anything in the folder is changed
+        write_pieces(output / SPLIT_NAME, split.table())
+    if not loop.train(settings, split, output, _report):
+        say(f"{output} had finished already. To train afresh, name another folder.")
+    if loop.is_first_machine(settings):
+        checkpoint = Checkpoint.load(output)
+        if checkpoint.score is not None:
+            say(f"The best checkpoint was that of step {checkpoint.step:,}.")
+        export_and_report(checkpoint, output / MODEL_NAME, [s.open for s in training])
+        if any(sample.has_tongue for sample in validation):
+            say(f"On {counted(len(validation), 'validation photo')}:")
+            show_outcome(output, settings.start_from, validation)
+
+
+def _refuse_other_photos(split: "Split", output: Path) -> None:
+    from tongueseg.training.run import Run
+
+    earlier = output / SPLIT_NAME
+    if (
+        Run(output).last.exists()
+        and earlier.exists()
+        and earlier.read_bytes() != b"".join(split.table())
+    ):
+        raise DataError(
+            f"the photos, labels or split are not those in {earlier}: train into another folder"
+        )
 
 
 def _report(progress: "Progress") -> None:

@@ -1,33 +1,61 @@
 """How well one mask matches its label. Masks are bool, height x width."""
 
+import math
+
 import cv2
 import numpy as np
 
-from tongueseg.geometry import Mask, Pixels
+from tongueseg.evaluation.surface import surface_scores
+from tongueseg.geometry import Box, Mask, Pixels, box_around, frame_of, iou
 
 BOUNDARY_WIDTH = 3  # the paper's theta
 TOLERANCES = (3, 5, 7)  # its theta': a boundary may be 1, 2 or 3 pixels off
+BAND = 0.02  # of the photo's diagonal, for Boundary IoU
+SURFACE_TOLERANCE = 2.0  # pixels
 METRICS = {
     "iou": "IoU, foreground",
     "iou_two_class": "IoU, two-class mean",
     "pa": "pixel accuracy",
     "f1": "F1",
     **{f"bf1_{tolerance}": f"boundary F1, window {tolerance}" for tolerance in TOLERANCES},
+    "boundary_iou": "Boundary IoU",
+    "surface_dice": "surface Dice",
+    "hd95": "HD95, pixels",
+    "assd": "ASSD, pixels",
 }
+DISTANCES = ("hd95", "assd")  # lower is better; the others run from 0 to 1
 
 
-def score(predicted: Mask, truth: Mask) -> dict[str, float]:
-    """Each of `METRICS`, from 0 to 1. Agreeing that something is absent scores 1."""
+def score(
+    predicted: Mask, truth: Mask, ignored: Mask | None = None, tolerance: float = SURFACE_TOLERANCE
+) -> dict[str, float]:
+    """Each of `METRICS`. Agreeing that something is absent is a perfect score."""
+    frame = frame_of(truth)
+    pixels, diagonal = frame.area, math.hypot(*frame.size)
+    if ignored is not None:
+        predicted, truth, pixels = predicted & ~ignored, truth & ~ignored, pixels - _count(ignored)
+    x0, y0, x1, y1 = box_around(predicted | truth) or Box(0, 0, 1, 1)
+    window = Box(x0 - 1, y0 - 1, x1 + 1, y1 + 1).clipped(frame)
+    predicted, truth = predicted[window.slices], truth[window.slices]
+
     both, either = _count(predicted & truth), _count(predicted | truth)
-    neither, wrong = truth.size - either, either - both
-    scores = {
+    neither, wrong = pixels - either, either - both
+    edges, band = (_boundary(predicted), _boundary(truth)), max(round(BAND * diagonal), 1)
+    return {
         "iou": _share(both, either),
         "iou_two_class": (_share(both, either) + _share(neither, neither + wrong)) / 2,
-        "pa": 1 - wrong / truth.size,
+        "pa": _share(pixels - wrong, pixels),
         "f1": _share(2 * both, both + either),
+        **{f"bf1_{window}": _boundary_f1(*edges, window) for window in TOLERANCES},
+        "boundary_iou": iou(_inner_band(predicted, band), _inner_band(truth, band)),
+        **surface_scores(predicted, truth, tolerance, diagonal),
     }
-    edges = _boundary(predicted), _boundary(truth)
-    return scores | {f"bf1_{window}": _boundary_f1(*edges, window) for window in TOLERANCES}
+
+
+def _inner_band(mask: Mask, width: int) -> Mask:
+    depth = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_C, 3)
+    band: Mask = mask & (depth[1:-1, 1:-1] <= width)
+    return band
 
 
 def _boundary_f1(predicted: Mask, truth: Mask, window: int) -> float:

@@ -1,51 +1,109 @@
-"""Scores over a labelled set."""
+"""Scores over a labelled set, and the comparison of two."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
-from tongueseg.evaluation.metrics import METRICS, score
-from tongueseg.geometry import Mask, Pixels
-from tongueseg.labels.dataset import Sample
+from tongueseg.evaluation.bootstrap import intervals
+from tongueseg.evaluation.metrics import DISTANCES, METRICS, SURFACE_TOLERANCE, score
+from tongueseg.geometry import Mask
+from tongueseg.labels.sample import Sample
+from tongueseg.parallel import in_order
+from tongueseg.photo import Photo
 
-Predictor = Callable[[Sample, Pixels], Mask]
+Predictor = Callable[[Sample, Photo], Mask]  # called from several threads
+
+
+class Scored(NamedTuple):
+    sample: Sample
+    found: bool
+    scores: dict[str, float]  # empty if the photo has no tongue
+
+    @property
+    def outcome(self) -> str:
+        if self.scores:
+            return "found" if self.found else "missed"
+        return "false_alarm" if self.found else "no_tongue"
 
 
 @dataclass
 class Evaluation:
-    count: int = 0
-    scores: dict[str, dict[str, float]] = field(default_factory=dict)  # by photo with a tongue
-    missed: list[str] = field(default_factory=list)
-    false_alarms: list[str] = field(default_factory=list)
+    photos: list[Scored]
+
+    @cached_property
+    def tongues(self) -> list[Scored]:
+        return [photo for photo in self.photos if photo.scores]
+
+    def names(self, outcome: str) -> list[str]:
+        return [photo.sample.name for photo in self.photos if photo.outcome == outcome]
 
     def mean(self, metric: str) -> float | None:
         """Over the photos with a tongue, the missed ones among them."""
-        return fmean(photo[metric] for photo in self.scores.values()) if self.scores else None
+        return fmean(photo.scores[metric] for photo in self.tongues) if self.tongues else None
+
+    @cached_property
+    def intervals(self) -> dict[str, list[float] | None]:
+        if not self.tongues:
+            return dict.fromkeys(METRICS)
+        rows = [[photo.scores[metric] for metric in METRICS] for photo in self.tongues]
+        groups = [photo.sample.group or photo.sample.name for photo in self.tongues]
+        return dict(zip(METRICS, intervals(rows, groups), strict=True))
 
     def summary(self) -> dict[str, Any]:
+        missed, false_alarms = self.names("missed"), self.names("false_alarm")
         return {
-            "count": self.count,
-            "with_tongue": len(self.scores),
-            "without_tongue": self.count - len(self.scores),
+            "count": len(self.photos),
+            "with_tongue": len(self.tongues),
+            "without_tongue": len(self.photos) - len(self.tongues),
             **{metric: self.mean(metric) for metric in METRICS},
-            "misses": len(self.missed),
-            "false_alarms": len(self.false_alarms),
-            "missed_files": self.missed,
-            "false_alarm_files": self.false_alarms,
+            "intervals": self.intervals,
+            "misses": len(missed),
+            "false_alarms": len(false_alarms),
+            "missed_files": missed,
+            "false_alarm_files": false_alarms,
         }
 
 
-def evaluate(samples: Iterable[Sample], predict: Predictor) -> Evaluation:
-    evaluation = Evaluation()
-    for sample in samples:
-        pixels, truth = sample.read()
-        predicted = predict(sample, pixels)
-        evaluation.count += 1
-        if truth.any():
-            evaluation.scores[sample.name] = score(predicted, truth)
-            if not predicted.any():
-                evaluation.missed.append(sample.name)
-        elif predicted.any():
-            evaluation.false_alarms.append(sample.name)
-    return evaluation
+def evaluate(
+    samples: Iterable[Sample],
+    predict: Predictor,
+    tolerance: float = SURFACE_TOLERANCE,
+    advance: Callable[[], None] = lambda: None,
+) -> Evaluation:
+    def scored(sample: Sample) -> Scored:
+        photo = sample.open()
+        predicted, (truth, ignored) = predict(sample, photo), sample.truth(photo)
+        found = bool((predicted if ignored is None else predicted & ~ignored).any())
+        scores = score(predicted, truth, ignored, tolerance) if truth.any() else {}
+        return Scored(sample, found, scores)
+
+    photos = []
+    for _, photo in in_order(scored, samples):
+        photos.append(photo)
+        advance()
+    return Evaluation(photos)
+
+
+def compare(first: Evaluation, second: Evaluation) -> dict[str, dict[str, Any]]:
+    """For each metric, the first's scores minus the second's, photo by photo."""
+    gaps = Evaluation(
+        [
+            Scored(a.sample, True, {name: a.scores[name] - b.scores[name] for name in METRICS})
+            for a, b in zip(first.tongues, second.tongues, strict=True)
+        ]
+    )
+    comparison = {}
+    for metric in METRICS:
+        sign = -1 if metric in DISTANCES else 1
+        gains = [sign * photo.scores[metric] for photo in gaps.tongues]
+        low, high = sorted(sign * end for end in gaps.intervals[metric] or (0, 0))
+        comparison[metric] = {
+            "difference": gaps.mean(metric),
+            "interval": gaps.intervals[metric],
+            "better_on": sum(gain > 0 for gain in gains),
+            "worse_on": sum(gain < 0 for gain in gains),
+            "verdict": "better" if low > 0 else "worse" if high < 0 else "unclear",
+        }
+    return comparison

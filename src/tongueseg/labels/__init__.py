@@ -1,1 +1,1 @@
-"""Labelled photos."""
+"""Labelled photos: finding, reading, checking and converting them."""

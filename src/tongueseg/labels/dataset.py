@@ -1,84 +1,167 @@
-"""Labelled folders: photos under `images/`, and masks of the same names under `masks/`."""
+"""A labelled set: its photos paired with their labels, and what is wrong with the pairs."""
 
-from dataclasses import dataclass
-from pathlib import Path
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
 
-import numpy as np
-
+from tongueseg.batch.journal import open_journal
+from tongueseg.batch.layout import JOURNAL_NAME
 from tongueseg.errors import DataError
-from tongueseg.files import is_clutter
-from tongueseg.geometry import Mask, Pixels
-from tongueseg.labels.masks import read_mask
-from tongueseg.photo import read_photo
-from tongueseg.photo.finding import find_photos
+from tongueseg.labels import layout
+from tongueseg.labels.annotation import Annotation
+from tongueseg.labels.classes import choose_classes, folded, misspelt
+from tongueseg.labels.format_names import Format
+from tongueseg.labels.masks import VALUE, MaskImage
+from tongueseg.labels.pairing import PhotoIndex
+from tongueseg.labels.sample import Sample
+from tongueseg.labels.scanning import Files, files_of, read_labels, scan
+from tongueseg.labels.splits import with_splits
+
+ERRORS_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Sample:
-    name: str  # the photo's path under `images/`
-    photo: Path
-    mask: Path | None  # None: the set has no masks, and so no tongues
+class Reading:
+    """What the files alone may not tell."""
 
-    def read(self) -> tuple[Pixels, Mask]:
-        pixels = read_photo(self.photo)
-        return pixels, read_fitting_mask(self.mask, pixels.shape[:2])
+    classes: Sequence[str] = ()
+    format: Format | None = None
+    photos: Path | None = None  # if they are not with the labels
 
 
-def read_fitting_mask(path: Path | None, shape: tuple[int, ...]) -> Mask:
-    """The mask for a photo of this height and width; no path gives an empty one."""
-    mask = read_mask(path) if path else np.zeros(shape, bool)
-    if mask.shape != shape:
-        raise DataError(
-            f"{path} is {mask.shape[1]}x{mask.shape[0]}, but its photo is {shape[1]}x{shape[0]}"
-        )
-    return mask
+@dataclass
+class Dataset:
+    path: Path
+    format: Format | None = None  # None: it has no labels, and so no tongues
+    classes: frozenset[str] = frozenset()
+    samples: list[Sample] = field(default_factory=list)
+    unpaired: list[Annotation] = field(default_factory=list)  # labels without a photo
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
-
-def stem_of(name: str) -> str:
-    return Path(name).with_suffix("").as_posix()
-
-
-def images_by_stem(folder: Path) -> dict[str, Path]:
-    images: dict[str, Path] = {}
-    for found in find_photos(folder):
-        if found.problem:
-            raise DataError(f"{found.path}: {found.problem}")
-        if (other := images.setdefault(stem_of(found.name), found.path)) != found.path:
-            raise DataError(f"{other} and {found.path} share a name: rename one of them")
-    return images
-
-
-def find_samples(folder: Path) -> list[Sample]:
-    images, masks = folder / "images", folder / "masks"
-    if not images.is_dir():
-        nearby = [
-            str(path.parent) for depth in ("*", "*/*") for path in folder.glob(f"{depth}/images")
+    @property
+    def all_errors(self) -> list[str]:
+        advice = "" if self.samples else ": if the photos are elsewhere, give --photos"
+        return self.errors + [
+            f"{label}: there is no photo for it{advice}" for label in self.unpaired
         ]
-        advice = (
-            f"name one of {', '.join(sorted(nearby))}" if nearby else "it needs images/ and masks/"
-        )
-        raise DataError(f"{folder} has no images folder: {advice}")
-    photos = images_by_stem(images)
-    if not photos:
-        raise DataError(f"there are no photos in {images}")
-    labels = images_by_stem(masks) if masks.is_dir() else None
-    if labels is None and (others := [p.name for p in folder.iterdir() if _may_hold_labels(p)]):
-        raise DataError(
-            f"{folder} has {', '.join(others)} but no masks folder: put the masks there"
-        )
-    if labels is not None and (
-        alone := [str(photos[stem]) for stem in photos if stem not in labels]
-    ):
-        raise DataError(
-            f"no mask in {masks} for {len(alone)} of the photos: {', '.join(alone[:10])}"
-        )
-    return [
-        Sample(photo.relative_to(images).as_posix(), photo, labels[stem] if labels else None)
-        for stem, photo in photos.items()
-    ]
+
+    def stop_on_errors(self) -> None:
+        if errors := self.all_errors:
+            hidden = len(errors) - ERRORS_SHOWN
+            more = [f"and {hidden:,} more, which `tongueseg check` lists"] * (hidden > 0)
+            raise DataError(*errors[:ERRORS_SHOWN], *more)
 
 
-def _may_hold_labels(path: Path) -> bool:
-    if path.is_dir():
-        return path.name != "images" and not is_clutter(path.name, folder=True)
-    return path.suffix.lower() in (".json", ".xml")
+def find_samples(path: Path) -> list[Sample]:
+    """The samples of a set that is known to be sound."""
+    dataset = read_dataset(path, Reading())
+    dataset.stop_on_errors()
+    return dataset.samples
+
+
+def read_dataset(path: Path, reading: Reading) -> Dataset:
+    """`path` is a folder or one label file. No image is opened yet."""
+    files = files_of(path, plain=reading.format in (None, Format.MASKS))
+    journalled = _photos_of_results(files.root)
+    photos: list[tuple[PurePath, Path]]
+    if reading.photos:
+        photos = [(name, reading.photos / name) for name in scan(reading.photos).photos]
+    else:
+        photos = journalled or [(name, files.root / name) for name in files.photos]
+    format, labels, errors = read_labels(files, reading.format, {n.stem for n, _ in photos})
+    if journalled and not reading.photos and format in (Format.COCO, Format.LABEL_STUDIO):
+        # These call a photo by its own path, not by the name of its outputs.
+        top = os.path.commonpath([photo.parent for _, photo in journalled])
+        photos = [(photo.relative_to(top), photo) for _, photo in journalled]
+    dataset = Dataset(path, format, errors=errors)
+    if not labels and not errors and (reading.format or not files.is_bare):
+        wanted = f"{reading.format} labels" if reading.format else "labels that tongueseg can read"
+        raise DataError(f"{path} has no {wanted}: see the layouts in docs/labels.md")
+    if not photos and not labels and not errors:
+        raise DataError(f"there are no photos in {path}")
+
+    dataset.classes, labels = with_classes(path, labels, reading.classes)
+    names = {photo: _name(name) for name, photo in reversed(photos)}
+    index = PhotoIndex(photos)
+    paired = _pair(dataset, labels, files, index)
+    for photo, label in paired.items():
+        place = label.source.relative_to(files.root)
+        suffix = PurePath(label.photo).suffix if photo == label.source else photo.suffix
+        names.setdefault(photo, place.with_suffix(suffix).as_posix())
+    samples = [Sample(name, photo, paired.get(photo)) for photo, name in names.items()]
+    samples = with_splits(samples, files, index, dataset.errors)
+
+    partial = journalled or files.is_one_file
+    unread = " ".join(dataset.errors[:1000])
+    for sample in sorted(samples, key=lambda sample: sample.name):
+        if (
+            sample.label
+            or (not format and not errors)
+            or layout.shows_no_tongue(PurePath(sample.name))
+        ):
+            dataset.samples.append(sample)
+        elif files.lists and not sample.split:
+            dataset.warnings.append(f"{sample.photo}: it has no label and no split, so is left out")
+        elif not partial and labels and not (errors and sample.photo.stem in unread):
+            dataset.errors.append(
+                f"{sample.photo}: it has no label. If it shows no tongue, give it an empty one "
+                "or move it into a folder called no-tongue"
+            )
+    return dataset
+
+
+def with_classes(
+    path: Path, labels: list[Annotation], asked: Sequence[str]
+) -> tuple[frozenset[str], list[Annotation]]:
+    """The classes that are the tongue, and the labels, told so."""
+    marked = {shape.label for label in labels for shape in label.shapes if not shape.paint}
+    used = {name for label in labels for name in label.classes} or marked
+    declared = marked.union(*{label.declared for label in labels})
+    if labels and isinstance(labels[0], MaskImage):
+        # Which values masks hold is known only once they are opened.
+        declared |= {name for name in asked if VALUE.fullmatch(folded(name)) or not used}
+    try:
+        chosen = choose_classes(used, declared, asked if labels else ())
+    except DataError as error:
+        raise DataError(f"{path}: {error}") from error
+    told = [replace(label, chosen=chosen) for label in labels]
+    for number, label in enumerate(told):
+        emptied = not asked and label.shapes and not label.tongues
+        if emptied and (near := misspelt(label.classes, chosen)):
+            problem = f"is {near!r} the tongue? Rename it, or name each class with --label"
+            told[number] = replace(label, problem=problem)
+    return chosen, told
+
+
+def _pair(
+    dataset: Dataset, labels: list[Annotation], files: Files, index: PhotoIndex
+) -> dict[Path, Annotation]:
+    paired: dict[Path, Annotation] = {}
+    for label in labels:
+        match index.partners(label, label.source.relative_to(files.root)):
+            case []:
+                dataset.unpaired.append(label)
+            case [photo] if photo in paired:
+                dataset.errors.append(f"{photo}: it has two labels, {paired[photo]} and {label}")
+            case [photo]:
+                paired[photo] = label
+            case [first, second, *_]:
+                dataset.errors.append(f"{label}: {first} and {second} share a name: rename one")
+    return paired
+
+
+def _name(name: PurePath) -> str:
+    below = name.parts[1:] if name.parts[0] == "images" and len(name.parts) > 1 else name.parts
+    return "/".join(below)
+
+
+def _photos_of_results(folder: Path) -> list[tuple[PurePath, Path]]:
+    """A results folder knows its photos, by the name of their outputs."""
+    for results in (folder, folder.absolute().parent):
+        if (results / JOURNAL_NAME).exists():
+            with open_journal(results, write=False) as journal:
+                entries = [entry for entry in journal.entries() if os.path.lexists(entry.source)]
+            return [(PurePath(e.name + e.source.suffix), e.source) for e in entries]
+    return []

@@ -1,32 +1,155 @@
-"""Mask images."""
+"""Mask images: black and white at any depth, colours, palettes, transparency or JPEG."""
 
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 
 from tongueseg.errors import DataError
-from tongueseg.geometry import Mask
+from tongueseg.geometry import Mask, Size
+from tongueseg.labels.annotation import Annotation, Truth
+from tongueseg.labels.classes import folded, is_background, is_ignored, listed
 from tongueseg.photo import decoding
 
-MOST_CLASSES = 16  # more colours than this come from soft edges or lossy compression
+MOST_CLASSES = 32  # more values than this come from soft edges or lossy compression
+VOC_IGNORE_INDEX = 255
+VOC_IGNORE_COLOUR = "#e0e0c0"
+VALUE = re.compile(r"\d+|#[0-9a-f]{6}")  # how a class is named without a legend
+LUMA = (0.299, 0.587, 0.114)
+
+Codes = NDArray[Any]  # height x width: a grey level, a palette index or a packed colour
+
+
+@dataclass(frozen=True)
+class MaskImage(Annotation):
+    legend: Mapping[str, str] = field(default_factory=dict)  # class names, by number or colour
+
+    @property
+    def classes(self) -> set[str]:
+        return {n for n in self.legend.values() if not is_background(n) and not is_ignored(n)}
+
+    def truth(self, photo_size: Size = (0, 0)) -> Truth:
+        with decoding.naming(self.source):
+            stored = decoding.open_image(decoding.read_file(self.source))
+            image = _plain(decoding.load_upright(stored))
+        counted = None if stored.format in ("JPEG", "MPO") else _values_in(image)
+        if counted is None:
+            return Truth(_brighter_half(image))
+        codes, values = _codes_of(image), counted
+        void = [code for code, names in values.items() if self._is_void(names, image, values)]
+        ignored = _among(codes, void) if void else None
+        values = {code: names for code, names in values.items() if code not in void}
+        mask = self._tongue(image, codes, values)
+        return Truth(mask if ignored is None else mask & ~ignored, ignored)
+
+    def _tongue(self, image: Image.Image, codes: Codes, values: dict[int, list[str]]) -> Mask:
+        chosen = set(map(folded, self.chosen))
+        named = {code: self._name(names) for code, names in values.items()}
+        drawn = [code for code, names in values.items() if _luma(names, image) > 0]
+        in_legend = any(named[code] in self.legend.values() for code in drawn)
+        if in_legend or any(VALUE.fullmatch(name) for name in chosen):
+            return _among(codes, [c for c in values if chosen & {*values[c], folded(named[c])}])
+        solid = [code for code in values if len(values) <= 2 or _is_solid(codes == code)]
+        if len(solid) > 2:
+            raise DataError(
+                f"{self.source}: it has the classes {listed(named[code] for code in drawn)}: "
+                "say which is the tongue with --label"
+            )
+        levels = {code: _luma(names, image) for code, names in values.items()}
+        ends = [levels[code] for code in (solid if len(solid) == 2 else values)]
+        if len(set(ends)) < 2:  # a plain image, or a palette whose colours are alike
+            return _among(codes, [c for c in values if levels[c] or (len(values) > 1 and c)])
+        return _among(codes, [c for c in values if levels[c] > (min(ends) + max(ends)) / 2])
+
+    def _name(self, names: list[str]) -> str:
+        return next((self.legend[name] for name in names if name in self.legend), names[0])
+
+    def _is_void(self, names: list[str], image: Image.Image, values: dict[int, list[str]]) -> bool:
+        """VOC's "ignore". Alone on black, 255 is the tongue; beside class numbers, it is not."""
+        if VOC_IGNORE_COLOUR in names or is_ignored(self._name(names)):
+            return True
+        numbers = sorted(values)
+        return (
+            image.mode in ("L", "P")
+            and names[0] == str(VOC_IGNORE_INDEX)
+            and len(numbers) > 2
+            and numbers[-2] < MOST_CLASSES
+            and _is_solid(np.asarray(image) == numbers[-2])
+        )
 
 
 def read_mask(path: Path) -> Mask:
-    """A mask with the tongue on a black or transparent background, at any bit depth."""
-    with decoding.naming(path):
-        stored = decoding.open_image(decoding.read_file(path))
-        image = decoding.load_upright(stored)
-    if image.mode in ("1", "L", "F") or image.mode.startswith("I"):
-        levels = np.asarray(image.convert("L") if image.mode == "1" else image)
-        colours = len(np.unique(levels))
-    else:
-        image = image.convert("RGBA")
-        rgba = np.asarray(image)
-        levels = rgba[..., 3] if rgba[..., 3].min() < 255 else rgba[..., :3].max(axis=2)
-        colours = len(image.getcolors(MOST_CLASSES) or ())
-    if 2 < colours <= MOST_CLASSES and stored.format != "JPEG":
-        raise DataError(
-            f"{path} has {colours} colours: save it with the tongue white and all else black"
-        )
-    mask: Mask = levels > levels.max() / 2
+    return MaskImage(path).truth().mask
+
+
+def _plain(image: Image.Image) -> Image.Image:
+    """In mode L, P or RGB, or grey with more bits."""
+    if image.has_transparency_data and image.mode != "I;16":
+        layer = image.convert("RGBA")
+        alpha = layer.getchannel("A")
+        if np.asarray(alpha).min() < 255:
+            # A painted layer: its colours matter only if it has several.
+            painted = alpha.point(lambda opacity: 255 * (opacity > 0))
+            flat = Image.composite(layer, Image.new("RGBA", image.size), painted).convert("RGB")
+            if len(flat.getcolors(MOST_CLASSES) or ()) <= 2:
+                return alpha
+            return image if image.mode == "P" else flat
+    if image.mode in ("L", "P", "F") or image.mode.startswith("I"):
+        return image
+    image = image.convert("L" if image.mode in ("1", "LA") else "RGB")
+    first, *others = map(np.asarray, image.split())
+    return image.getchannel(0) if all((first == other).all() for other in others) else image
+
+
+def _values_in(image: Image.Image) -> dict[int, list[str]] | None:
+    """Each code with the names that a user may call it by; None if there are too many."""
+    if image.mode not in ("L", "P", "RGB"):
+        levels = np.unique(np.asarray(image)).tolist()
+        return None if len(levels) > MOST_CLASSES else {n: [f"{n:g}"] for n in levels}
+    if (counts := image.getcolors(MOST_CLASSES)) is None:
+        return None
+    used: list[Any] = [value for _, value in counts]
+    if image.mode == "RGB":
+        return {int.from_bytes(rgb): [f"#{bytes(rgb).hex()}"] for rgb in used}
+    if image.mode == "L":
+        return {level: [str(level), f"#{bytes([level] * 3).hex()}"] for level in used}
+    palette = bytes(image.getpalette() or ()).ljust(768, b"\0")
+    return {index: [str(index), f"#{palette[3 * index : 3 * index + 3].hex()}"] for index in used}
+
+
+def _codes_of(image: Image.Image) -> Codes:
+    pixels = np.asarray(image)
+    return pixels if pixels.ndim == 2 else pixels @ np.array([1 << 16, 1 << 8, 1], np.uint32)
+
+
+def _among(codes: Codes, wanted: list[int]) -> Mask:
+    mask = np.zeros(codes.shape, bool)
+    for code in wanted:
+        mask |= codes == code
+    return mask
+
+
+def _luma(names: list[str], image: Image.Image) -> float:
+    if image.mode not in ("P", "RGB"):
+        return float(names[0])
+    return float(np.dot(list(bytes.fromhex(names[-1][1:])), LUMA))
+
+
+def _is_solid(mask: Mask) -> bool:
+    """A class has an inside; the in-between values of a soft edge do not."""
+    return bool(cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8)).any())
+
+
+def _brighter_half(image: Image.Image) -> Mask:
+    """By brightness, which JPEG keeps more sharply than colour."""
+    levels = np.asarray(image.convert("L") if image.mode in ("P", "RGB") else image)
+    # Not the brightest pixel: JPEG overshoots at an edge.
+    typical = np.median(levels[levels >= levels.max() / 2][::7])
+    mask: Mask = levels > typical / 2
     return mask

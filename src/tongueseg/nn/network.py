@@ -1,5 +1,6 @@
 """What every network has in common."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from torch import Tensor, nn
@@ -14,6 +15,9 @@ class Outputs(NamedTuple):
     final: Tensor
     sides: tuple[Tensor, ...] = ()
     borders: tuple[Tensor, ...] = ()  # of the tongue's edge, not its area
+
+    def each(self, change: Callable[[Tensor], Tensor]) -> "Outputs":
+        return Outputs(change(self.final), *(tuple(map(change, part)) for part in self[1:]))
 
 
 class Network(nn.Module):
@@ -43,7 +47,4 @@ class Network(nn.Module):
 
         if not self.training:
             return unpadded(outputs.final)
-        if not (below or beside):
-            return outputs
-        final, sides, borders = outputs
-        return Outputs(unpadded(final), tuple(map(unpadded, sides)), tuple(map(unpadded, borders)))
+        return outputs.each(unpadded) if below or beside else outputs

@@ -28,19 +28,21 @@ class Photo:
 
     def __init__(self, source: PhotoSource) -> None:
         self._jpeg: bytes | None = None
-        self._orientation = 1
+        self.orientation = 1  # EXIF's: how the stored pixels were turned
         if isinstance(source, str | os.PathLike):
             source = decoding.read_file(Path(source))
         if isinstance(source, bytes | bytearray | memoryview):
             content = bytes(source)
             source = decoding.open_image(content)
             if source.format in ("JPEG", "MPO"):
-                self._jpeg, self._orientation = content, decoding.orientation_of(source)
-                self.frame = Box(0, 0, *source.size[:: -1 if 5 <= self._orientation <= 8 else 1])
+                self._jpeg, self.orientation = content, decoding.orientation_of(source)
+                self.frame = Box(0, 0, *source.size[:: -1 if 5 <= self.orientation <= 8 else 1])
                 self._decoded = self._decode_jpeg(content, min(source.size) / FIRST_LOOK)
                 return
         self._decoded = _decode(source)
         self.frame = frame_of(self._decoded.pixels)
+        if isinstance(source, Image.Image):
+            self.orientation = decoding.orientation_of(source)
 
     @cached_property
     def pixels(self) -> Pixels:
@@ -56,8 +58,8 @@ class Photo:
         """A window stretched to `size` (width, height), and the window as it was really cut."""
         pixels, transform, reduction = self._at_most(max(window.size) / max(size))
         # A reduced JPEG rounds up, and mirroring moves its partial pixels to the front.
-        left = -self.frame.x1 % reduction if self._orientation in (2, 3, 6, 7) else 0
-        top = -self.frame.y1 % reduction if self._orientation in (3, 4, 7, 8) else 0
+        left = -self.frame.x1 % reduction if self.orientation in (2, 3, 6, 7) else 0
+        top = -self.frame.y1 % reduction if self.orientation in (3, 4, 7, 8) else 0
         cut = window.moved(left, top).scaled(1 / reduction, 1 / reduction)
         covered = cut.scaled(reduction, reduction).moved(-left, -top)
         stretched = resample(pixels[cut.slices], size)
@@ -76,10 +78,10 @@ class Photo:
         return _decode(image)._replace(reduction=reduction)
 
 
-def read_photo(path: Path) -> Pixels:
-    """All of a file's pixels. An error names the file."""
+def open_photo(path: Path) -> Photo:
+    """An error names the file."""
     with decoding.naming(path):
-        return Photo(decoding.open_image(decoding.read_file(path))).pixels
+        return Photo(path)
 
 
 def _decode(source: Image.Image | Pixels) -> _Decoded:

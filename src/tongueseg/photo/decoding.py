@@ -80,7 +80,11 @@ def load_upright(image: Image.Image) -> Image.Image:
     with _explaining_damage(), _without_pillow_limit() if huge else nullcontext():
         image.load()
     # Only now: Pillow turns a TIFF while loading it, and drops the tag.
-    turn = _TO_UPRIGHT.get(orientation_of(image))
+    return upright(image, orientation_of(image))
+
+
+def upright(image: Image.Image, orientation: int) -> Image.Image:
+    turn = _TO_UPRIGHT.get(orientation)
     return image if turn is None else image.transpose(turn)
 
 

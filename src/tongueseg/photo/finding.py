@@ -20,6 +20,12 @@ class Found(NamedTuple):
 
 
 def find_photos(root: Path, skip: Callable[[Path], bool] = lambda _: False) -> Iterator[Found]:
+    return find_files(root, looks_like_photo, skip)
+
+
+def find_files(
+    root: Path, wanted: Callable[[Path], bool], skip: Callable[[Path], bool]
+) -> Iterator[Found]:
     """Depth first, in order of name. Links are followed, but never round in a circle."""
 
     def walk(folder: Path, prefix: str, above: frozenset[Path]) -> Iterator[Found]:
@@ -37,7 +43,7 @@ def find_photos(root: Path, skip: Callable[[Path], bool] = lambda _: False) -> I
                 continue
             if is_folder:
                 yield from walk(path, f"{prefix}{name}/", above | {real})
-            elif looks_like_photo(path):
+            elif wanted(path):
                 yield Found(root, prefix + name)
 
     return walk(root, "", frozenset())

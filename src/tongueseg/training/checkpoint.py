@@ -1,5 +1,6 @@
 """Checkpoints: one safetensors file with the weights, the optimiser's state and the recipe."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,8 +14,9 @@ from tongueseg.nn import build
 from tongueseg.nn.network import Network
 from tongueseg.training.recipe import Recipe
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks `seconds`, `score` and some recipe keys, and reads as it is
 CHECKPOINT_NAME = "checkpoint.safetensors"
+BEST_NAME = "best.safetensors"
 SHIPPED_CHECKPOINT = Path(__file__).parents[1] / "weights" / "bghnet-lite.safetensors"
 
 
@@ -24,6 +26,12 @@ class Checkpoint:
     step: int
     weights: dict[str, Tensor]
     optimiser: dict[int, dict[str, Tensor]] = field(default_factory=dict)
+    seconds: float = 0  # of training
+    score: float | None = None  # on the validation photos, if it was kept for being the best
+
+    @property
+    def position(self) -> int:
+        return self.recipe.position(self.step, self.seconds)
 
     def network(self) -> Network:
         network = build(self.recipe.network)
@@ -42,16 +50,22 @@ class Checkpoint:
         metadata = {
             "tongueseg_checkpoint": str(FORMAT_VERSION),
             "step": str(self.step),
+            "seconds": json.dumps(self.seconds),
+            "score": json.dumps(self.score),
             "recipe": self.recipe.model_dump_json(),
         }
         packed = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
         write_atomically(path, safetensors.torch.save(packed, metadata))
 
     @classmethod
+    def named(cls, start_from: str) -> "Checkpoint":
+        return cls.load(SHIPPED_CHECKPOINT if start_from == "shipped" else Path(start_from))
+
+    @classmethod
     def load(cls, path: Path) -> "Checkpoint":
-        """Read a checkpoint file, or the one in a run's folder."""
+        """Read a checkpoint file, or the one that a run's folder keeps: its best, else its last."""
         if path.is_dir():
-            path /= CHECKPOINT_NAME
+            path /= BEST_NAME if (path / BEST_NAME).exists() else CHECKPOINT_NAME
         try:
             with safe_open(path, "pt") as stored:
                 metadata = stored.metadata() or {}
@@ -62,7 +76,13 @@ class Checkpoint:
             raise ModelError(f"{path} was not written by `tongueseg train`")
         if int(metadata["tongueseg_checkpoint"]) > FORMAT_VERSION:
             raise ModelError(f"{path} was written by a newer tongueseg: upgrade to use it")
-        checkpoint = cls(Recipe.model_validate_json(metadata["recipe"]), int(metadata["step"]), {})
+        checkpoint = cls(
+            Recipe.model_validate_json(metadata["recipe"]),
+            int(metadata["step"]),
+            {},
+            seconds=json.loads(metadata.get("seconds", "0")),
+            score=json.loads(metadata.get("score", "null")),
+        )
         for name, tensor in tensors.items():
             match name.split("/"):
                 case ["weights", key]:

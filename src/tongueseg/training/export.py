@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +15,11 @@ from tongueseg.files import replacing
 from tongueseg.geometry import frame_of, resample
 from tongueseg.model_spec import INPUT_NAME, METADATA_KEY, ModelSpec
 from tongueseg.nn.preprocessing import normalise
-from tongueseg.photo import read_photo
+from tongueseg.photo import Photo
 from tongueseg.runtime import Model
 from tongueseg.training.checkpoint import Checkpoint
+
+Opener = Callable[[], Photo]
 
 OPSET = 18
 CHECKED_PHOTOS = 16
@@ -36,7 +38,7 @@ class _FromPixels(nn.Module):
         return logits
 
 
-def export(checkpoint: Checkpoint, path: Path, photos: Sequence[Path]) -> float:
+def export(checkpoint: Checkpoint, path: Path, photos: Sequence[Opener]) -> float:
     """Write the model, provided that it agrees with PyTorch on a spread of `photos`.
 
     Returns the mean difference between their probabilities, on the photo where it is largest.
@@ -78,9 +80,9 @@ def to_onnx(network: nn.Module, spec: ModelSpec) -> bytes:
 
 
 @torch.no_grad()
-def _largest_difference(network: nn.Module, model: Model, photos: Sequence[Path]) -> float:
+def _largest_difference(network: nn.Module, model: Model, photos: Sequence[Opener]) -> float:
     differences = []
-    for photo in map(read_photo, photos):
+    for photo in (opener().pixels for opener in photos):
         sizes = [model.spec.locate_shape(frame_of(photo).size)]
         if model.spec.refine_size:
             sizes.append((model.spec.refine_size,) * 2)

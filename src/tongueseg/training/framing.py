@@ -1,14 +1,24 @@
 """Geometric augmentation: the views of a photo that the locate and refine passes will meet."""
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from tongueseg.geometry import Box, Pixels, box_around, frame_of, resample
+from tongueseg.geometry import Box, Pixels, Size, box_around, frame_of, resample
 
-Labelled = tuple[Pixels, Pixels]  # an RGB photo and its mask, 0 to 255
+
+class Labelled(NamedTuple):
+    pixels: Pixels  # RGB
+    mask: Pixels  # 0 to 255
+    ignored: Pixels | None = None  # likewise
+
+    def each(self, change: Callable[[Pixels], Pixels]) -> "Labelled":
+        ignored = None if self.ignored is None else change(self.ignored)
+        return Labelled(change(self.pixels), change(self.mask), ignored)
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -40,7 +50,7 @@ def wide_window(rng: Generator, tongue: Box | None, frame: Box) -> Box:
 
 def reddish_window(rng: Generator, labelled: Labelled) -> Box:
     """A crop away from the tongue, if any, most often where the photo looks most like one."""
-    pixels, mask = labelled
+    pixels, mask, _ = labelled
     frame, cells = frame_of(pixels), 32
     red, green, blue = cv2.split(cv2.resize(pixels, (cells, cells)).astype(np.float64))
     redness = np.clip((red - 1.5 * green + 0.5 * blue) / (red + 40), 0.01, None).ravel() ** 4
@@ -54,42 +64,39 @@ def reddish_window(rng: Generator, labelled: Labelled) -> Box:
 
 def rotate(rng: Generator, labelled: Labelled, degrees: float) -> Labelled:
     """Turn about the tongue, leaving a plain colour in the corners."""
-    pixels, mask = labelled
-    box = box_around(mask) or frame_of(mask)
+    box = box_around(labelled.mask) or frame_of(labelled.mask)
     matrix = cv2.getRotationMatrix2D(((box.x0 + box.x1) / 2, (box.y0 + box.y1) / 2), degrees, 1)
-    size, fill = frame_of(mask).size, (float(rng.choice([0, 60, 128, 255])),) * 3
-    return (
-        cv2.warpAffine(pixels, matrix, size, borderValue=fill),
-        cv2.warpAffine(mask, matrix, size),
+    size, fill = frame_of(labelled.mask).size, float(rng.choice([0, 60, 128, 255]))
+    return labelled.each(
+        lambda part: cv2.warpAffine(part, matrix, size, borderValue=(fill * (part.ndim == 3),) * 3)
     )
 
 
-def view(labelled: Labelled, window: Box, size: int) -> Labelled:
-    pixels, mask = labelled
-    return (
-        resample(pixels[window.slices], (size, size)),
-        resample(mask[window.slices], (size, size)),
-    )
+def resized(labelled: Labelled, size: Size) -> Labelled:
+    return labelled.each(lambda part: resample(part, size))
+
+
+def view(labelled: Labelled, window: Box, size: Size) -> Labelled:
+    return resized(labelled.each(lambda part: part[window.slices]), size)
 
 
 def random_crop(rng: Generator, labelled: Labelled, size: int, rotation: float) -> Labelled:
     """The paper's sample: a square as large as the shorter side, with a binary mask."""
     if rotation:
         labelled = rotate(rng, labelled, rng.uniform(-rotation, rotation))
-    frame = frame_of(labelled[1])
+    frame = frame_of(labelled.mask)
     side = min(frame.size)
     x, y = (int(rng.integers(length - side + 1)) for length in frame.size)
-    pixels, mask = view(labelled, Box(x, y, x + side, y + side), size)
-    return pixels, (mask > 127) * np.uint8(255)
+    crop = view(labelled, Box(x, y, x + side, y + side), (size, size))
+    return crop._replace(mask=(crop.mask > 127) * np.uint8(255))
 
 
 def reorient(rng: Generator, labelled: Labelled, turned: bool) -> Labelled:
     """Mirror half of the time and, if `turned`, rotate by one to three right angles."""
-    pixels, mask = labelled
     if rng.random() < 0.5:
-        pixels, mask = cv2.flip(pixels, 1), cv2.flip(mask, 1)
+        labelled = labelled.each(lambda part: cv2.flip(part, 1))
     if turned:
         turns = [cv2.ROTATE_90_CLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_COUNTERCLOCKWISE]
         code = int(rng.choice(turns, p=[0.4, 0.2, 0.4]))
-        pixels, mask = cv2.rotate(pixels, code), cv2.rotate(mask, code)
-    return pixels, mask
+        labelled = labelled.each(lambda part: cv2.rotate(part, code))
+    return labelled

@@ -1,127 +1,159 @@
 """The training loop, on Lightning Fabric."""
 
+import logging
 import math
+import os
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import cv2
-import numpy as np
 import torch
 from lightning_fabric import Fabric
-from torch import Tensor
+from torch import nn
 
 from tongueseg.errors import DataError
-from tongueseg.nn import build
-from tongueseg.nn.losses import HybridLoss
-from tongueseg.nn.preprocessing import normalise
-from tongueseg.training.checkpoint import CHECKPOINT_NAME, SHIPPED_CHECKPOINT, Checkpoint
+from tongueseg.training.checkpoint import Checkpoint
+from tongueseg.training.objective import step_loss
 from tongueseg.training.optimisation import learning_rate, make_optimiser
-from tongueseg.training.precision import keep_depthwise_in_float32
+from tongueseg.training.precision import keep_depthwise_in_float32, precision_for
 from tongueseg.training.recipe import Recipe
-from tongueseg.training.sampling import SampleStream, Sets
-from tongueseg.training.validation import validate
+from tongueseg.training.run import Progress, Run
+from tongueseg.training.sampling import SampleStream
+from tongueseg.training.splitting import Split
+from tongueseg.training.validation import Validator
+
+Report = Callable[[Progress], None]
 
 
-@dataclass(frozen=True)
-class Progress:
-    step: int
-    steps: int
-    loss: float
-    seconds_per_step: float
-    validation_iou: dict[str, float]  # by set
+def is_first_machine(recipe: Recipe) -> bool:
+    return recipe.machines == 1 or os.environ.get("NODE_RANK", "0") == "0"
 
 
-def train(
-    recipe: Recipe, training: Sets, validation: Sets, run: Path, report: Callable[[Progress], None]
-) -> Path:
-    """Train, or go on from the checkpoint in `run`, and return the checkpoint's path.
+def train(recipe: Recipe, split: Split, folder: Path, report: Report) -> bool:
+    """Train, or go on from the checkpoint in `folder`. False if there was nothing left to do.
 
     `report` is called after each checkpoint. With several processes it must be picklable.
     """
-    path = run / CHECKPOINT_NAME
-    start = _resume(path, recipe) if path.exists() else _begin(recipe)
-    if start.step < recipe.steps:
-        # Each process loads its own copy: tensors passed to them would share their memory.
-        start.save(path)
-        strategy = "ddp_spawn" if recipe.processes > 1 else "auto"
-        fabric = Fabric(devices=recipe.processes, strategy=strategy, precision=recipe.precision)
-        # Bound, not passed: Fabric rewrites its arguments, and fails on frozen ones.
-        fabric.launch(partial(_train_process, recipe, training, validation, path, report))
-    return path
+    run = Run(folder)
+    start = run.resume(recipe)
+    if start and recipe.position(start.step, start.seconds) >= recipe.steps:
+        return False
+    if not start and is_first_machine(recipe):
+        run.begin(recipe)
+    logging.getLogger("lightning_fabric").setLevel(logging.WARNING)
+    fabric = Fabric(
+        devices=recipe.processes,
+        num_nodes=recipe.machines,
+        strategy="ddp_spawn" if recipe.processes * recipe.machines > 1 else "auto",
+        precision=precision_for(recipe.precision),
+    )
+    # Bound, not passed: Fabric rewrites its arguments, and fails on frozen ones.
+    fabric.launch(partial(_train_process, recipe, split, run, report))
+    return True
 
 
-def _begin(recipe: Recipe) -> Checkpoint:
-    if recipe.start_from in ("imagenet", "random"):
-        torch.manual_seed(recipe.seed)
-        network = build(recipe.network, pretrained=recipe.start_from == "imagenet")
-        return Checkpoint(recipe, 0, network.state_dict())
-    path = SHIPPED_CHECKPOINT if recipe.start_from == "shipped" else Path(recipe.start_from)
-    base = Checkpoint.load(path)
-    if base.recipe.network != recipe.network:
-        raise DataError(f"{path} holds a {base.recipe.network}, not a {recipe.network}")
-    return Checkpoint(recipe, 0, base.network().state_dict())
-
-
-def _resume(path: Path, recipe: Recipe) -> Checkpoint:
-    checkpoint = Checkpoint.load(path)
-    done, wanted = (dict(r.up_to(checkpoint.step)) for r in (checkpoint.recipe, recipe))
-    harmless = {"precision", "checkpoint_every", "cached_photos"}
-    if changed := [key for key in done if key not in harmless and done[key] != wanted[key]]:
-        raise DataError(
-            f"{path} was trained with different settings ({', '.join(changed)}): "
-            "restore them to resume, or train into another folder"
-        )
-    return checkpoint
-
-
-def _train_process(
-    recipe: Recipe,
-    training: Sets,
-    validation: Sets,
-    path: Path,
-    report: Callable[[Progress], None],
-    fabric: Fabric,
-) -> None:
+def _train_process(recipe: Recipe, split: Split, run: Run, report: Report, fabric: Fabric) -> None:
     cv2.setNumThreads(1)  # its pool would fight PyTorch's for the cores
-    start = Checkpoint.load(path)
-    network = start.network().to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    fabric.barrier()  # the first machine has written the checkpoint by now
+    # Each process loads its own copy: tensors passed to them would share their memory.
+    start = Checkpoint.load(run.last)
+    network = _placed(start, fabric)
+    model, optimiser = fabric.setup(network, make_optimiser(network, recipe, start.optimiser))
+    teacher = None
+    if any(phase.rehearsed for phase in recipe.phases):
+        teacher = _placed(Checkpoint.load(run.base), fabric).eval()
+    stream = SampleStream(split.training, recipe)
+    step, seconds, losses = start.step, start.seconds, []
+    with ExitStack() as stack:
+        pool = stack.enter_context(ThreadPoolExecutor(torch.get_num_threads()))
+        keeper = _Keeper(recipe, split, run, stack) if fabric.is_global_zero else None
+        began, since = time.monotonic() - seconds, seconds
+        while (position := recipe.position(step, seconds)) < recipe.steps:
+            phase, step_in_phase = recipe.phase_at(position)
+            first = step * recipe.batch_size + fabric.global_rank
+            numbers = range(first, (step + 1) * recipe.batch_size, fabric.world_size)
+            taught = max(len(numbers) - round(phase.rehearsed * len(numbers)), 1)
+            batch = [*pool.map(partial(stream.sample, phase=phase), numbers[:taught])]
+            oddities = [*pool.map(partial(stream.oddity, phase=phase), numbers[taught:])]
+
+            # For dropout: like the samples, it then does not depend on where a run was resumed.
+            torch.manual_seed(hash((recipe.seed, step, fabric.global_rank)))
+            _set_training(network, phase.frozen_statistics)
+            rate = learning_rate(phase, step_in_phase)
+            for group in optimiser.param_groups:
+                group["lr"] = rate
+            with fabric.autocast():
+                loss = step_loss(model, teacher, batch, oddities, phase.loss, fabric.device)
+            optimiser.zero_grad()
+            fabric.backward(loss)
+            if recipe.gradient_limit:
+                fabric.clip_gradients(model, optimiser, max_norm=recipe.gradient_limit)
+            optimiser.step()
+            losses.append(loss.item())
+            step, seconds = step + 1, time.monotonic() - began
+            if not math.isfinite(losses[-1]):
+                raise DataError(f"training diverged at step {step}: lower the learning rate")
+            if recipe.minutes:  # one clock for all, or they would stop at different steps
+                seconds = float(fabric.all_reduce(torch.tensor(seconds, device=fabric.device)))  # type: ignore[arg-type]
+
+            phase_over = recipe.position(step, seconds) >= position - step_in_phase + phase.steps
+            if step % recipe.checkpoint_every == 0 or phase_over:
+                if keeper:
+                    state = optimiser.state_dict()["state"]
+                    checkpoint = Checkpoint(recipe, step, network.state_dict(), state, seconds)
+                    pace = (seconds - since) / len(losses)
+                    report(keeper.keep(checkpoint, network, fmean(losses), rate, pace))
+                losses, since = [], seconds
+
+
+def _placed(checkpoint: Checkpoint, fabric: Fabric) -> nn.Module:
+    network: nn.Module = checkpoint.network().to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if fabric.device.type == "cpu":
         keep_depthwise_in_float32(network)
-    model, optimiser = fabric.setup(network, make_optimiser(network, recipe, start.optimiser))
-    stream = SampleStream(training, recipe)
-    losses, since = [], time.monotonic()
-    for step in range(start.step, recipe.steps):
-        phase, step_in_phase = recipe.phase_at(step)
-        numbers = range(step * recipe.batch_size, (step + 1) * recipe.batch_size)
-        # For dropout: like the samples, it then does not depend on where a run was resumed.
-        torch.manual_seed(hash((recipe.seed, step, fabric.global_rank)))
-        batch = [stream.sample(n, phase) for n in numbers[fabric.global_rank :: fabric.world_size]]
-        photos, masks = (_stack(part, fabric.device) for part in zip(*batch, strict=True))
-        for group in optimiser.param_groups:
-            group["lr"] = learning_rate(phase, step_in_phase)
-        loss = HybridLoss(**dict(phase.loss))(model(normalise(photos)), masks[:, None] / 255)
-        optimiser.zero_grad()
-        fabric.backward(loss)
-        if recipe.gradient_limit:
-            fabric.clip_gradients(model, optimiser, max_norm=recipe.gradient_limit)
-        optimiser.step()
-        losses.append(loss.item())
-        if not math.isfinite(losses[-1]):
-            raise DataError(f"training diverged at step {step + 1}: lower the learning rate")
-
-        due = (step + 1) % recipe.checkpoint_every == 0 or step_in_phase + 1 == phase.steps
-        if due and fabric.is_global_zero:
-            state = optimiser.state_dict()["state"]
-            Checkpoint(recipe, step + 1, network.state_dict(), state).save(path)
-            scores = validate(network, validation, recipe, fabric.device)
-            pace = (time.monotonic() - since) / len(losses)
-            report(Progress(step + 1, recipe.steps, float(np.mean(losses)), pace, scores))
-        if due:
-            losses, since = [], time.monotonic()
+    return network
 
 
-def _stack(arrays: tuple[np.ndarray, ...], device: torch.device) -> Tensor:
-    return torch.from_numpy(np.stack(arrays)).to(device)
+def _set_training(network: nn.Module, frozen_statistics: bool) -> None:
+    for layer in network.modules():
+        layer.training = not (frozen_statistics and isinstance(layer, nn.BatchNorm2d))
+
+
+class _Keeper:
+    """The first process's work at each checkpoint: to validate, save and log."""
+
+    def __init__(self, recipe: Recipe, split: Split, run: Run, stack: ExitStack) -> None:
+        from torch.utils.tensorboard import SummaryWriter
+
+        self._recipe, self._run, self._sets = recipe, run, list(split.validation)
+        self._validator = Validator(split.validation, recipe)
+        self._board = stack.enter_context(SummaryWriter(str(run.folder / "tensorboard")))
+        self._best = Checkpoint.load(run.best).score if run.best.exists() else None
+
+    def keep(
+        self, checkpoint: Checkpoint, network: nn.Module, loss: float, rate: float, pace: float
+    ) -> Progress:
+        recipe, step, seconds = self._recipe, checkpoint.step, checkpoint.seconds
+        scores = self._validator(network)
+        if (
+            scores
+            and recipe.keep == "best"
+            and (score := fmean(scores.values())) > (self._best or -1)
+        ):
+            self._best = score
+            Checkpoint(recipe, step, checkpoint.weights, {}, seconds, score).save(self._run.best)
+        checkpoint.save(self._run.last)
+        steps = recipe.steps
+        if recipe.minutes:
+            steps = min(steps, step + max(math.ceil((60 * recipe.minutes - seconds) / pace), 0))
+        progress = Progress(step, steps, loss, rate, seconds, pace, scores)
+        self._run.log(progress, self._sets)
+        curves = {"loss": loss, "learning_rate": rate} | {f"iou/{n}": s for n, s in scores.items()}
+        for name, value in curves.items():
+            self._board.add_scalar(name, value, step)
+        self._board.flush()
+        return progress

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from tongueseg.geometry import Box, Pixels, box_around, frame_of, resample
-from tongueseg.training.framing import Labelled, log_uniform
+from tongueseg.geometry import Box, Pixels, box_around, frame_of
+from tongueseg.training.framing import Labelled, log_uniform, view
 
 
 def paste(
@@ -15,16 +15,15 @@ def paste(
 
     A photo without a tongue gives its middle instead, so that a seam does not mean "tongue".
     """
-    pixels, mask = labelled
-    source, frame = frame_of(pixels), frame_of(backdrop)
-    subject = box_around(mask) or Box(
+    source, frame = frame_of(labelled.pixels), frame_of(backdrop)
+    subject = box_around(labelled.mask) or Box(
         source.x1 // 4, source.y1 // 3, source.x1 * 3 // 4 + 1, source.y1 * 3 // 4 + 1
     )
     window = subject.grown(log_uniform(rng, 0.08, 0.8), source)
     share = log_uniform(rng, 0.06, 0.15) if mouth else log_uniform(rng, 0.07, 0.5)
     scale = min(share * frame.x1 / subject.width, 0.9 * min(frame.size) / max(window.size))
     size = max(round(window.width * scale), 2), max(round(window.height * scale), 2)
-    patch, patch_mask = resample(pixels[window.slices], size), resample(mask[window.slices], size)
+    patch = view(labelled, window, size)
 
     x, y = rng.normal(mouth, 0.012) * frame.size if mouth else rng.random(2) * frame.size
     root = rng.uniform(0, 0.55)  # how far down the tongue the line of the lips falls
@@ -33,11 +32,18 @@ def paste(
     x0, y0 = int(np.clip(x, 0, frame.x1 - size[0])), int(np.clip(y, 0, frame.y1 - size[1]))
     place = Box(x0, y0, x0 + size[0], y0 + size[1]).slices
 
-    alpha = _seam(rng, patch_mask)
-    pasted, pasted_mask = backdrop.copy(), np.zeros(backdrop.shape[:2], np.uint8)
-    pasted[place] = cv2.blendLinear(patch, backdrop[place], alpha, 1 - alpha)
-    pasted_mask[place] = patch_mask
-    return pasted, pasted_mask
+    alpha = _seam(rng, patch.mask)
+
+    def laid(part: Pixels) -> Pixels:
+        if part.ndim == 2:
+            canvas = np.zeros(backdrop.shape[:2], np.uint8)
+            canvas[place] = part
+        else:
+            canvas = backdrop.copy()
+            canvas[place] = cv2.blendLinear(part, backdrop[place], alpha, 1 - alpha)
+        return canvas
+
+    return patch.each(laid)
 
 
 def _seam(rng: Generator, mask: Pixels) -> Pixels:

@@ -2,9 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
+
+
+def precision_for(wanted: str) -> Literal["32-true", "bf16-mixed"]:
+    """For "auto", bfloat16 only where the hardware has it: emulated, it is slower."""
+    if wanted == "auto" and torch.cuda.is_available():
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = wanted == "auto" and torch.cpu._is_avx512_bf16_supported()
+    return "bf16-mixed" if native or wanted == "bf16-mixed" else "32-true"
 
 
 def keep_depthwise_in_float32(network: nn.Module) -> None:

@@ -1,12 +1,14 @@
 """A training run's settings, read from TOML."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from tongueseg.errors import DataError
+from tongueseg.labels.text import explaining, read_text
 from tongueseg.model_spec import ModelSpec
 from tongueseg.nn.losses import Term
 
@@ -55,13 +57,15 @@ class Loss(Settings):
 class Phase(Settings):
     steps: PositiveInt
     size: Size = 256
-    learning_rate: float = Field(1e-3, gt=0)
-    warmup_steps: int = Field(100, ge=0)
+    learning_rate: float = Field(default=1e-3, gt=0)
+    warmup_steps: int = Field(default=100, ge=0)
     schedule: Literal["cosine", "poly"] = "cosine"
     loss: Loss = Loss()
     weights: dict[str, Annotated[float, Field(gt=0)]] | None = None  # None: every photo alike
     augmentation: Augmentation = Augmentation()
     random_crop: RandomCrop | None = None  # takes the place of `augmentation`
+    rehearsed: Share = 0  # samples on which the starting network's answers are to be kept
+    frozen_statistics: bool = False  # BatchNorm's
 
 
 class Inference(Settings):
@@ -75,25 +79,31 @@ class Inference(Settings):
 class Recipe(Settings):
     network: str = "bghnet-lite"
     start_from: str = "imagenet"  # or "random", "shipped", or a checkpoint's path
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     batch_size: PositiveInt = 16  # over all processes
-    processes: PositiveInt = 1
-    precision: Literal["32-true", "bf16-mixed"] = "32-true"
+    processes: PositiveInt = 1  # on each machine
+    machines: PositiveInt = 1
+    minutes: float | None = Field(default=None, gt=0)  # the phases are squeezed into this time
+    precision: Literal["32-true", "bf16-mixed", "auto"] = "32-true"
     optimiser: Literal["adamw", "sgd"] = "adamw"
-    gradient_limit: float = Field(2, ge=0)  # of its norm; 0 for none
-    weight_decay: float = Field(0.02, ge=0)
-    validation_share: float = Field(0.08, ge=0, lt=1)
+    gradient_limit: float = Field(default=2, ge=0)  # of its norm; 0 for none
+    weight_decay: float = Field(default=0.02, ge=0)
+    validation_share: float = Field(default=0.08, ge=0, lt=1)
+    validation_photos: PositiveInt | None = None  # takes the place of the share
+    keep: Literal["last", "best"] = "last"
     checkpoint_every: PositiveInt = 200
-    cached_photos: int = Field(1000, ge=0)
+    cached_photos: int = Field(default=1000, ge=0)
     inference: Inference = Inference()
-    sets: dict[str, PhotoSet] = Field({"photos": PhotoSet()}, min_length=1)
+    sets: dict[str, PhotoSet] = Field(default={"photos": PhotoSet()}, min_length=1)
     phases: list[Phase] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _check_consistency(self) -> Self:
-        if self.batch_size % self.processes:
-            raise ValueError("batch_size must be a multiple of processes")
+        if self.batch_size % (self.processes * self.machines):
+            raise ValueError("batch_size must be a multiple of processes times machines")
         for phase in self.phases:
+            if phase.rehearsed and self.start_from in ("imagenet", "random"):
+                raise ValueError("rehearsed needs trained weights to start from")
             if unknown := sorted(set(phase.weights or ()) - set(self.sets)):
                 raise ValueError(f"weights name sets that are not defined: {', '.join(unknown)}")
         return self
@@ -114,6 +124,15 @@ class Recipe(Settings):
             inference.min_confidence,
         )
 
+    def position(self, step: int, seconds: float) -> int:
+        """How far through the phases a run is: by its steps or, if further, by its time."""
+        return max(step, int(self.steps * seconds / (60 * self.minutes))) if self.minutes else step
+
+    def changed(self, settings: Mapping[str, object]) -> "Recipe":
+        """With those of `settings` that are not None."""
+        given = {key: value for key, value in settings.items() if value is not None}
+        return _validated(dict(self) | given, "the options do not fit the recipe")
+
     def phase_at(self, step: int) -> tuple[Phase, int]:
         """The phase that a zero-based step falls in, and the step's number within it."""
         for phase in self.phases:
@@ -133,12 +152,17 @@ class Recipe(Settings):
 
 
 def read_recipe(path: Path) -> Recipe:
+    with explaining(path):
+        try:
+            settings = tomllib.loads(read_text(path))
+        except tomllib.TOMLDecodeError as error:
+            raise ValueError(f"it is not valid TOML: {error}") from error
+    return _validated(settings, str(path))
+
+
+def _validated(settings: Mapping[str, object], source: str) -> Recipe:
     try:
-        return Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise DataError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
-        raise DataError(f"{path} is not valid TOML: {error}") from error
+        return Recipe.model_validate(settings)
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-        raise DataError(f"{path}: {'; '.join(problems)}") from error
+        raise DataError(f"{source}: {'; '.join(problems)}") from error

@@ -1,0 +1,63 @@
+"""Pictures that a lab's photos lack, made from those photos: mouths without a tongue, and clutter.
+
+They have no labels. Fine-tuning keeps the network's answers to them as they were.
+"""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from tongueseg.geometry import Box, Pixels, box_around, frame_of, resample
+from tongueseg.training import appearance, framing
+from tongueseg.training.framing import Labelled, log_uniform
+
+
+def oddity(rng: Generator, labelled: Labelled, size: int) -> Pixels:
+    if rng.random() < 0.4:
+        closed = without_tongue(labelled)
+        frame = frame_of(closed)
+        blank = Labelled(closed, np.zeros(closed.shape[:2], np.uint8))
+        wide = rng.random() < 0.4
+        window = (
+            framing.wide_window(rng, None, frame) if wide else framing.reddish_window(rng, blank)
+        )
+        pixels = resample(closed[window.slices], (size, size))
+    else:
+        pixels = _clutter(rng, labelled.pixels, size)
+    if rng.random() < 0.7:
+        pixels = appearance.recolour(rng, pixels, np.zeros((size, size), np.uint8))
+    return appearance.degrade(rng, pixels) if rng.random() < 0.3 else pixels
+
+
+def without_tongue(labelled: Labelled) -> Pixels:
+    """The photo with the tongue's rows cut out, so that the lip above meets the chin below."""
+    if not (box := box_around(labelled.mask)):
+        return labelled.pixels
+    kept = np.delete(labelled.pixels, box.slices[0], axis=0)
+    return kept if len(kept) >= 16 else np.zeros_like(labelled.pixels)
+
+
+def _clutter(rng: Generator, photo: Pixels, size: int) -> Pixels:
+    """Overlapping blobs and shards of every size, as in a scene, some with the photo's textures."""
+    canvas = _texture(rng, photo, size)
+    for _ in range(int(log_uniform(rng, 2, 24))):
+        centre, reach = rng.random(2) * size, log_uniform(rng, 0.04, 0.5) * size
+        shape = np.zeros((size, size), np.uint8)
+        if rng.random() < 0.6:
+            axes = 2 * reach, 2 * reach * log_uniform(rng, 0.3, 1)
+            cv2.ellipse(shape, (tuple(centre), axes, rng.uniform(0, 180)), (255,), cv2.FILLED)
+        else:
+            corners = centre + rng.normal(0, reach, (rng.integers(3, 6), 2))
+            cv2.fillPoly(shape, [corners.astype(np.int32)], (255,))
+        cv2.copyTo(_texture(rng, photo, size), shape, canvas)
+    return cv2.GaussianBlur(canvas, (0, 0), log_uniform(rng, 0.4, 1.6))
+
+
+def _texture(rng: Generator, photo: Pixels, size: int) -> Pixels:
+    if rng.random() < 0.5:
+        return appearance.blank(rng, size)
+    frame = frame_of(photo)
+    side = max(round(min(frame.size) * log_uniform(rng, 0.1, 1)), 1)
+    x, y = (int(rng.integers(length - side + 1)) for length in frame.size)
+    patch = cv2.resize(photo[Box(x, y, x + side, y + side).slices], (size, size))
+    return np.ascontiguousarray(patch[..., rng.permutation(3)]) if rng.random() < 0.5 else patch

@@ -1,0 +1,84 @@
+"""Which photos train, and which validate."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from tongueseg.errors import DataError
+from tongueseg.labels.dataset import find_samples
+from tongueseg.labels.sample import Sample
+from tongueseg.spreadsheet import encode_table, path_cell
+from tongueseg.training.recipe import Recipe
+
+Sets = dict[str, list[Sample]]
+
+
+class Split(NamedTuple):
+    training: Sets
+    validation: Sets
+
+    def table(self) -> Iterator[bytes]:
+        return encode_table(
+            ["file", "set", "side", "checksum"],
+            (
+                [path_cell(sample.name), path_cell(name), side, sample.checksum]
+                for side, sets in self._asdict().items()
+                for name, samples in sets.items()
+                for sample in samples
+            ),
+        )
+
+
+def all_of(sets: Sets) -> list[Sample]:
+    return [sample for samples in sets.values() for sample in samples]
+
+
+def split_sets(
+    data: Path, recipe: Recipe, samples_in: Callable[[Path], list[Sample]] = find_samples
+) -> Split:
+    """A set's own split is kept, and its test photos are left alone."""
+    split, samples_in = Split({}, {}), cache(samples_in)
+    for name, photo_set in recipe.sets.items():
+        folder = data / photo_set.folder
+        samples = samples_in(folder)
+        if not any(sample.label for sample in samples) and not photo_set.no_tongue:
+            raise DataError(
+                f"{folder} has no labels: add them or, "
+                f"if its photos show no tongue, give the set {name!r} `no_tongue = true`"
+            )
+        samples = [s for s in samples if fnmatchcase(PurePath(s.name).name, photo_set.pattern)]
+        own = [sample for sample in samples if sample.split == "val"]
+        rest = [sample for sample in samples if sample.split not in ("val", "test")]
+        held_out = set() if own else _held_out(rest, recipe)
+        split.validation[name] = own + [s for s in rest if _group(s) in held_out]
+        split.training[name] = [s for s in rest if _group(s) not in held_out]
+        if not split.training[name]:
+            raise DataError(f"the set {name!r} has no training photos in {folder}")
+    return split
+
+
+def _held_out(samples: list[Sample], recipe: Recipe) -> set[str]:
+    """By a hash of each group's name, so that with a share, adding photos moves no others."""
+    groups = sorted(set(map(_group, samples)), key=lambda group: (_rank(group), group))
+    if recipe.validation_photos is None:
+        return {group for group in groups if _rank(group) < recipe.validation_share}
+    tongues = dict.fromkeys(groups, 0)
+    for sample in samples:
+        tongues[_group(sample)] += sample.has_tongue is not False
+    held_out, taken, total = set(), 0, sum(tongues.values())
+    for group in groups:
+        if taken < recipe.validation_photos and 2 * (taken + tongues[group]) <= total:
+            held_out.add(group)
+            taken += tongues[group]
+    return held_out
+
+
+def _group(sample: Sample) -> str:
+    return sample.group or sample.name
+
+
+def _rank(group: str) -> float:
+    return zlib.crc32(PurePath(group).name.encode(errors="surrogateescape")) / 2**32
