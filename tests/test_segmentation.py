@@ -9,7 +9,7 @@ from support import BLANK, iou
 
 import tongueseg
 from tongueseg.geometry import Box
-from tongueseg.regions import Region, outlines
+from tongueseg.regions import Region, filled, outlines
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +80,6 @@ def test_any_logits_render_as_one_region_without_holes(seed):
     logits = ndimage.gaussian_filter(rng.normal(0.5, 30, (64, 64)), rng.uniform(0.5, 4))
     logits = logits.astype(np.float32)
     window = Box(0, 0, *rng.integers(12, 400, 2).tolist())
-    mask = Region(logits, outlines(logits)[0], window).render().astype(bool)
-    assert mask.shape == window.size[::-1]
+    mask = filled(Region(logits, outlines(logits)[0], window).trace(), window.size[::-1]).view(bool)
     assert ndimage.label(mask, np.ones((3, 3)))[1] == 1
     assert np.array_equal(ndimage.binary_fill_holes(mask), mask)

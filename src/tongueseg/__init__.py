@@ -4,19 +4,42 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tongueseg.errors import ModelError, PhotoError, TonguesegError
+from tongueseg.errors import MeasureError, ModelError, PhotoError, TonguesegError
 
 if TYPE_CHECKING:
+    from tongueseg.measurement.analysis import measure
+    from tongueseg.measurement.settings import ColourChart, GreyCard, Zones
     from tongueseg.segmentation import Segmentation
     from tongueseg.segmenter import Segmenter, segment
+    from tongueseg.video.tracker import Tracker
 
 __version__ = "0.1.0"
-__all__ = ["ModelError", "PhotoError", "Segmentation", "Segmenter", "TonguesegError", "segment"]
+__all__ = [
+    "ColourChart",
+    "GreyCard",
+    "MeasureError",
+    "ModelError",
+    "PhotoError",
+    "Segmentation",
+    "Segmenter",
+    "TonguesegError",
+    "Tracker",
+    "Zones",
+    "measure",
+    "segment",
+]
 
 # ONNX Runtime reads this once, when it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-_LAZY = {"Segmentation": "segmentation", "Segmenter": "segmenter", "segment": "segmenter"}
+_LAZY = {
+    "Segmentation": "segmentation",
+    "Segmenter": "segmenter",
+    "segment": "segmenter",
+    "measure": "measurement.analysis",
+    "Tracker": "video.tracker",
+    **dict.fromkeys(["ColourChart", "GreyCard", "Zones"], "measurement.settings"),
+}
 
 
 def __getattr__(name: str) -> Any:

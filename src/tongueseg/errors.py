@@ -15,12 +15,24 @@ class PhotoError(TonguesegError, ValueError):
     """An image cannot be read."""
 
 
+class VideoError(TonguesegError):
+    """A video cannot be read."""
+
+
 class ModelError(TonguesegError):
     """A model or checkpoint cannot be loaded, exported or run."""
 
 
 class DataError(TonguesegError):
     """A labelled folder or a recipe is not usable as it stands."""
+
+
+class MeasureError(TonguesegError, ValueError):
+    """A mask or a setting does not allow measuring."""
+
+
+class ClusterError(TonguesegError):
+    """A Dask cluster cannot be reached, or has failed."""
 
 
 class OutputError(TonguesegError):

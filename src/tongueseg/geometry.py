@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Pixels = NDArray[Any]  # uint8, height x width (x channels); OpenCV's stubs do not keep dtypes
 Logits = NDArray[Any]  # float32, height x width; above zero is tongue
 Mask = NDArray[np.bool_]
+Points = NDArray[Any]  # N x 2: x and y
 Size = tuple[int, int]  # width, height
 
 
@@ -91,10 +92,10 @@ def resample(pixels: Pixels, size: tuple[int, int]) -> Pixels:
     """Stretch to `size` (width, height) without aliasing.
 
     OpenCV averages areas slowly except when halving, so this interpolates to a power of two
-    times the size and halves from there.
+    times the size, which skips no pixel down to a half, and halves from there.
     """
     shrink = max(pixels.shape[1] / size[0], pixels.shape[0] / size[1])
-    halvings = min(max(round(math.log2(shrink)), 0), 3)
+    halvings = min(max(math.ceil(math.log2(shrink)) - 1, 0), 3)
     pixels = cv2.resize(pixels, (size[0] << halvings, size[1] << halvings))
     for _ in range(halvings):
         pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

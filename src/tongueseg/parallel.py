@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from tongueseg.cores import default_workers
@@ -14,14 +14,20 @@ Result = TypeVar("Result")
 def in_order(
     work: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
 ) -> Iterator[tuple[Item, Result]]:
-    """Works only a few items ahead, so that memory does not grow with their number."""
     workers = workers or default_workers()
-    pending: deque[tuple[Item, Future[Result]]] = deque()
     with ThreadPoolExecutor(workers) as pool:
-        for item in items:
-            pending.append((item, pool.submit(work, item)))
-            if len(pending) > 2 * workers:
-                item, future = pending.popleft()
-                yield item, future.result()
-        for item, future in pending:
-            yield item, future.result()
+        yield from results_in_order(lambda item: pool.submit(work, item).result, items, 2 * workers)
+
+
+def results_in_order(
+    submit: Callable[[Item], Callable[[], Result]], items: Iterable[Item], ahead: int
+) -> Iterator[tuple[Item, Result]]:
+    """Submits only a few items ahead, so that memory does not grow with their number."""
+    pending: deque[tuple[Item, Callable[[], Result]]] = deque()
+    for item in items:
+        pending.append((item, submit(item)))
+        if len(pending) > ahead:
+            item, wait = pending.popleft()
+            yield item, wait()
+    for item, wait in pending:
+        yield item, wait()

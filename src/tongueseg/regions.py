@@ -10,18 +10,19 @@ from tongueseg.geometry import Box, Logits, Pixels
 
 SMOOTHING = 1.5  # sigma, in the network's pixels: hides the ripple of its sub-pixel head
 SURE = 8.0  # a logit past which more certainty should not move an interpolated edge
+BORDER = 2  # of the network's pixels, added so that a region can reach the window's edge
 
 
 def outlines(logits: Logits, threshold: float = 0) -> list[Pixels]:
     """The outer contour of each region above `threshold`, largest first."""
     above = (logits > threshold).view(np.uint8)
-    contours, _ = cv2.findContours(above, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    contours, _ = cv2.findContours(above, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     return sorted(contours, key=cv2.contourArea, reverse=True)
 
 
-def filled(outline: Pixels, like: Logits) -> Pixels:
+def filled(outline: Pixels, shape: tuple[int, ...]) -> Pixels:
     """uint8, 1 on and inside the outline."""
-    return cv2.drawContours(np.zeros(like.shape, np.uint8), [outline], 0, (1,), cv2.FILLED)
+    return cv2.fillPoly(np.zeros(shape, np.uint8), [outline], (1,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,25 +48,43 @@ class Region:
     @cached_property
     def confidence(self) -> float:
         """The IoU that the network's own probabilities expect of this region."""
-        probabilities = 1 / (1 + np.exp(-np.clip(self.logits, -20, 20)))
-        overlap = (probabilities * self._inside).sum()
-        return float(overlap / (self._inside.sum() + probabilities.sum() - overlap))
+        probabilities = 0.5 + 0.5 * np.tanh(0.5 * self.logits)  # the sigmoid, without overflow
+        area = cv2.countNonZero(self._inside)
+        overlap = cv2.mean(probabilities, self._inside)[0] * area
+        return overlap / (area + float(probabilities.sum()) - overlap)
 
-    def render(self) -> Pixels:
-        """uint8 at the window's size, 1 on the region: one piece, with no holes.
+    def trace(self) -> Pixels:
+        """int32 (N, 2): x and y of edge pixels in the photo, of one piece with no holes.
 
-        The logits are enlarged before the threshold, which is what keeps the edge smooth.
+        The edge is found between the network's pixels and then enlarged, so it stays smooth, and
+        costs the same on a photo of any size.
         """
         depth = np.minimum(np.abs(self.logits), SURE)
-        alone = cv2.GaussianBlur(np.where(self._inside, depth, -depth), (0, 0), SMOOTHING)
-        enlarged = cv2.resize(alone, self.window.size)
-        # Smoothing and resizing can cut a thin neck or close a thin gap.
-        pieces = outlines(enlarged, min(0, float(enlarged.max()) - 1e-3))
-        return filled(pieces[0], enlarged)
+        alone = np.where(self._inside.view(bool), depth, -depth)
+        alone = cv2.copyMakeBorder(alone, *(BORDER,) * 4, cv2.BORDER_REPLICATE)
+        field = cv2.GaussianBlur(alone, (9, 9), SMOOTHING)
+        # Smoothing can cut a thin neck or close a thin gap.
+        level = min(0, float(field.max()) - 1e-3)
+        x, y = (inner := outlines(field, level)[0][:, 0]).T
+        wide = cv2.copyMakeBorder(field, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+        slope = np.column_stack(
+            [wide[y + 1, x + 2] - wide[y + 1, x], wide[y + 2, x + 1] - wide[y, x + 1]]
+        ) / np.float32(2)
+        steepness = np.hypot(*slope.T)[:, None] + 1e-6
+        reach = np.minimum((field[y, x, None] - level) / steepness, 1)
+        edge = (inner - reach * slope / steepness + 0.5 - BORDER) * self._scale - 0.5
+        # A polygon covers the pixels on its outline, so that runs half a pixel inside the edge.
+        inward = slope / self._scale
+        edge += 0.5 * inward / (np.abs(inward).max(axis=1, keepdims=True) + 1e-6)
+        points = np.rint(edge).astype(np.int32).clip(0, np.array(self.window.size, np.int32) - 1)
+        if min(self._scale) < 4:  # rounding may have made it touch or cross itself
+            points = outlines(filled(points, self.window.size[::-1]))[0][:, 0]
+        traced: Pixels = points + np.array(self.window[:2], np.int32)
+        return traced
 
     @cached_property
     def _inside(self) -> Pixels:
-        return filled(self.outline, self.logits)
+        return filled(self.outline, self.logits.shape)
 
     @property
     def _scale(self) -> tuple[float, float]:

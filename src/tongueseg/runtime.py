@@ -27,13 +27,7 @@ class Model:
             raise ValueError(f"threads must be at least 1, not {threads}")
         if device not in PROVIDERS:
             raise ValueError(f"device must be 'cpu' or 'cuda', not {device!r}")
-        self.path = SHIPPED_MODEL if path is None else Path(path)
-        if self.path.is_dir():
-            self.path /= MODEL_NAME
-        if self.path.suffix == ".safetensors":
-            raise ModelError(
-                f"{self.path} is a checkpoint: make a model of it with `tongueseg export`"
-            )
+        self.path = model_file(path)
         self._session = open_session(self.path, threads, PROVIDERS[device])
         described = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY)
         if described is None:
@@ -43,6 +37,17 @@ class Model:
     def __call__(self, pixels: Pixels) -> Logits:
         logits: Logits = self._session.run(None, {INPUT_NAME: pixels[None]})[0][0, 0]
         return logits
+
+
+def model_file(path: str | os.PathLike[str] | None) -> Path:
+    file = SHIPPED_MODEL if path is None else Path(path)
+    if file.is_dir():
+        file /= MODEL_NAME
+    if file.suffix == ".safetensors":
+        raise ModelError(f"{file} is a checkpoint: make a model of it with `tongueseg export`")
+    if not file.is_file():
+        raise ModelError(f"cannot load the model {file}: there is no such file")
+    return file
 
 
 def open_session(path: Path, threads: int | None, provider: str) -> onnxruntime.InferenceSession:
@@ -58,8 +63,7 @@ def open_session(path: Path, threads: int | None, provider: str) -> onnxruntime.
     try:
         session = onnxruntime.InferenceSession(path, options, providers=[provider])
     except Exception as error:  # its exceptions share no other base
-        cause = "it is not a valid ONNX model" if path.exists() else "there is no such file"
-        raise ModelError(f"cannot load the model {path}: {cause}") from error
+        raise ModelError(f"cannot load the model {path}: it is not a valid ONNX model") from error
     if provider not in session.get_providers():
         raise inactive
     return session

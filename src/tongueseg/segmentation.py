@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from tongueseg.geometry import Box, Mask, Pixels, box_around
+from tongueseg.geometry import Box, Mask, Pixels
 from tongueseg.photo import Photo
-from tongueseg.regions import Region, outlines
+from tongueseg.regions import Region
 
 OUTLINE_COLOUR = (0, 255, 140)
 FEATHER = 0.003  # the cut-out's soft edge: a Gaussian's sigma, as a share of the tongue's size
@@ -35,11 +35,11 @@ class Segmentation:
         self.box: Box | None = None
         """x0, y0, x1, y1 around the mask, the ends exclusive; None if nothing was found."""
         self._photo = photo
-        self._inside: Pixels = np.zeros((0, 0), np.uint8)  # the mask within the box
+        self._outline = region.trace() if region else np.zeros((0, 2), np.int32)
         self._mask: Mask | None = None
-        if region and (tight := box_around(rendered := region.render())):
-            self.box = tight.moved(region.window.x0, region.window.y0)
-            self._inside = rendered[tight.slices]
+        if region:
+            x, y, width, height = cv2.boundingRect(self._outline)
+            self.box = Box(x, y, x + width, y + height)
 
     @property
     def mask(self) -> Mask:
@@ -53,8 +53,7 @@ class Segmentation:
         """The outline as one (N, 2) array of x, y pixel centres; an empty list if none."""
         if self.box is None:
             return []
-        corners = cv2.approxPolyDP(outlines(self._inside)[0], 0.6, closed=True)
-        return [(corners[:, 0] + self.box[:2]).astype(np.int32)]
+        return [cv2.approxPolyDP(self._outline, 0.6, closed=True)[:, 0].astype(np.int32)]
 
     def cutout(self) -> Image.Image:
         """RGBA at the photo's size: the tongue with a soft edge, on transparent black."""
@@ -97,7 +96,7 @@ class Segmentation:
     def _mask_within(self, window: Box) -> Pixels:
         mask = np.zeros(window.size[::-1], np.uint8)
         if self.box:
-            mask[self.box.moved(-window.x0, -window.y0).slices] = self._inside
+            cv2.fillPoly(mask, [self._outline], (1,), offset=(-window.x0, -window.y0))
         return mask
 
     def _outlined(self, pixels: Pixels) -> Image.Image:

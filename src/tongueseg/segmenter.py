@@ -1,12 +1,10 @@
 """Locate, refine, decide."""
 
 import os
-from contextlib import nullcontext
 from functools import cache
 
 from tongueseg.geometry import Box
-from tongueseg.photo import Photo, PhotoSource
-from tongueseg.photo.decoding import naming
+from tongueseg.photo import Photo, PhotoSource, open_photo
 from tongueseg.regions import Region, outlines
 from tongueseg.runtime import Model
 from tongueseg.segmentation import Segmentation
@@ -42,8 +40,7 @@ class Segmenter:
 
         Raises `PhotoError` if the photo cannot be read. A photo without a tongue is no error.
         """
-        with naming(photo) if isinstance(photo, str | os.PathLike) else nullcontext():
-            opened = photo if isinstance(photo, Photo) else Photo(photo)
+        opened = open_photo(photo)
         width, height = self.model.spec.locate_shape(opened.frame.size)
         tongues, doubt = self._search(opened, (width, height))
         if not tongues and self.model.spec.refine_size and max(opened.frame.size) > width:

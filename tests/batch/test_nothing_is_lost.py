@@ -202,7 +202,7 @@ def test_a_folder_with_a_version_1_journal_goes_on(tmp_path, put, segment, out, 
     }
     with closing(sqlite3.connect(out / "journal.sqlite")) as database, database:
         database.executescript(
-            "CREATE TABLE photos (source BLOB PRIMARY KEY, digest TEXT, position INTEGER, entry TEXT);"
+            "CREATE TABLE photos (source BLOB PRIMARY KEY, digest TEXT, position INT, entry TEXT);"
             "CREATE TABLE names (folded BLOB PRIMARY KEY);"
             "CREATE TABLE written (path BLOB, digest TEXT, PRIMARY KEY (path, digest));"
             "PRAGMA user_version = 1;"

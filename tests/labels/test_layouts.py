@@ -87,7 +87,7 @@ def test_photos_in_a_no_tongue_folder_need_no_label(tmp_path, pair):
 def test_two_formats_are_not_guessed_between(tmp_path, pair):
     pair("a.jpg", "a_mask.png", 9)
     (tmp_path / "a.txt").write_text("0 0 0 1 0 1 1")
-    with pytest.raises(DataError, match="masks and yolo.*--format"):
+    with pytest.raises(DataError, match=r"masks and yolo.*--format"):
         find_samples(tmp_path)
     assert areas(read_dataset(tmp_path, Reading(format=Format.MASKS)).samples) == [("", 9)]
 

@@ -88,7 +88,7 @@ def test_labelme_primitives(annotations):
     assert (*octagon.min(axis=0), *octagon.max(axis=0)) == (305, 417, 404, 516)
     with pytest.raises(DataError, match="no outline"):
         mask("line_strip")
-    with pytest.raises(DataError, match="'circle', 'octagon', 'polygon', 'rectangle'.*--label"):
+    with pytest.raises(DataError, match=r"'circle', 'octagon', 'polygon', 'rectangle'.*--label"):
         truths(path)
 
 

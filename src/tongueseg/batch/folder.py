@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+import stat
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -23,6 +24,7 @@ class ResultsFolder:
         self.path = path
         self.journal = journal
         self._has_history = next(journal.entries(), None) is not None
+        self._numbers: dict[str, Iterator[int]] = {}  # still to try, for each name in demand
 
     def holds_output(self, path: Path) -> bool:
         """Whether this absolute path is the place of some photo's output."""
@@ -43,22 +45,23 @@ class ResultsFolder:
         self.journal.store(entry)
         return entry
 
-    def settle(self, before: Entry, after: Entry, contents: dict[Kind, bytes]) -> Entry:
-        """Make the files match a new answer, and record it."""
+    def settle(self, before: Entry, after: Entry, files: dict[Kind, bytes | None]) -> Entry:
+        """Make the files match a new answer, and record it. None is a file that must not be."""
         edited = self.edited_kinds(before)
         if edited and before.digest not in (None, after.digest):
             # Another photo now has this path, and the user's edits belong to the earlier one.
             after, edited = replace(after, name=self._free_name(after.file)), []
         after = replace(after, edited=[*edited])
-        paths = {kind: kind.path(after.name) for kind in FILE_KINDS if kind not in edited}
+        contents = {k.path(after.name): content for k, content in files.items() if k not in edited}
         # On record first: after a kill, these files are then known as ours, and as unfinished.
-        for kind in paths.keys() & contents.keys():
-            self.journal.note_written(paths[kind], digest_of(contents[kind]))
+        for path, content in contents.items():
+            if content is not None:
+                self.journal.note_written(path, digest_of(content))
         self.journal.store(replace(after, answer=None))
         self.journal.commit()
-        for kind, path in paths.items():
-            if kind in contents:
-                write_atomically(self.path / path, contents[kind])
+        for path, content in contents.items():
+            if content is not None:
+                write_atomically(self.path / path, content)
             elif before.kinds:
                 (self.path / path).unlink(missing_ok=True)
         self.journal.store(after)
@@ -76,8 +79,11 @@ class ResultsFolder:
 
     def has(self, relative: str) -> bool:
         """A power cut can leave an empty file, which counts only where that means "no tongue"."""
-        path = self.path / relative
-        return path.is_file() and (path.stat().st_size > 0 or path.suffix == ".txt")
+        try:
+            status = os.stat(f"{self.path}/{relative}")  # noqa: PTH116  a third of Path's cost
+        except OSError:
+            return False
+        return stat.S_ISREG(status.st_mode) and (status.st_size > 0 or relative.endswith(".txt"))
 
     def publish(self, name: str, pieces: Iterable[bytes]) -> Path | None:
         """Write a file about all photos. Returns where the user's version went, if any."""
@@ -119,10 +125,12 @@ class ResultsFolder:
         while len(os.fsencode(stem)) > LONGEST_STEM_BYTES:
             stem = stem[:-1]
         first = (path.parent / stem).as_posix()
-        names = (first if number == 1 else f"{first}~{number}" for number in count(1))
-        return next(name for name in names if self._is_free(name))
+        if self._is_free(first):
+            return first
+        numbers = self._numbers.setdefault(first, count(2))
+        return next(name for number in numbers if self._is_free(name := f"{first}~{number}"))
 
     def _is_free(self, name: str) -> bool:
         return not self.journal.is_taken(name) and not any(
-            os.path.lexists(self.path / kind.path(name)) for kind in FILE_KINDS
+            os.path.lexists(f"{self.path}/{kind.path(name)}") for kind in FILE_KINDS
         )

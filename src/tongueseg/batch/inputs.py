@@ -11,25 +11,24 @@ from tongueseg.photo.finding import Found, find_photos
 OUTPUT_FOLDERS = frozenset(kind.folder for kind in FILE_KINDS)
 
 
-def list_inputs(inputs: Sequence[Path], output: Path) -> list[Found]:
-    """Each photo once, by its absolute path. Results folders within an input are passed over."""
+def find_inputs(inputs: Sequence[Path], passed_over: Sequence[Path]) -> Iterator[Found]:
+    """By absolute path. Results folders within an input are passed over too."""
+    absolute = {path.resolve() for path in passed_over}
 
     def is_results(path: Path) -> bool:
         if not os.path.isdir(path):  # noqa: PTH112  Path.is_dir raises without permission
             return False
-        if path.resolve() == output:
+        if path.resolve() in absolute:
             return True
         parent = path.parent.resolve()
-        return path.name in OUTPUT_FOLDERS and parent != output and (parent / JOURNAL_NAME).exists()
+        return (
+            path.name in OUTPUT_FOLDERS
+            and parent not in absolute
+            and (parent / JOURNAL_NAME).exists()
+        )
 
-    def photos_in(given: Path) -> Iterator[Found]:
+    for given in inputs:
         if given.is_dir():
             yield from find_photos(given.resolve(), is_results)
         elif not is_clutter(given.name, folder=False):
             yield Found(given.parent.resolve(), given.name)
-
-    photos: dict[Path, Found] = {}
-    for given in inputs:
-        for photo in photos_in(given):
-            photos.setdefault(photo.path, photo)
-    return list(photos.values())

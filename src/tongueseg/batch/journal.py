@@ -7,11 +7,11 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from tongueseg.batch.layout import JOURNAL_NAME, Status
+from tongueseg.batch.layout import JOURNAL_NAME, Kind, Status
 from tongueseg.errors import OutputError
 
 FORMAT_VERSION = 2  # version 1 lacks `Entry.records`, and reads as it is
@@ -63,6 +63,18 @@ class Entry:
     def answered(self) -> bool:
         return self.answer is not None and self.answer.status != Status.ERROR
 
+    @property
+    def measured(self) -> Answer | None:
+        """How measuring went, which with a user's mask may differ from what the model said."""
+        if not self.answered:
+            return self.answer
+        if not (self.answer and (record := self.records.get(Kind.MEASUREMENTS))):
+            return None
+        answer = Answer(Status.OK) if record["own_mask"] else self.answer
+        return replace(
+            answer, status=record["status"], message=record.get("message", answer.message)
+        )
+
 
 class Journal:
     """Paths are stored as bytes and ASCII JSON, since file names need not be valid Unicode."""
@@ -71,6 +83,7 @@ class Journal:
         self._database = database
         (last,) = database.execute("SELECT coalesce(max(position), 0) FROM photos").fetchone()
         self._position: int = last
+        self._opened_at: int = last
 
     def entry_at(self, source: Path) -> Entry | None:
         return next(self._select("WHERE source = ?", os.fsencode(source)), None)
@@ -82,9 +95,33 @@ class Journal:
         """In the order in which they were last stored."""
         return self._select("ORDER BY position")
 
+    def unread(self) -> Iterator[Entry]:
+        return self._select("WHERE digest IS NULL")
+
+    def least_confident(self, count: int) -> Iterator[Entry]:
+        """Of those that have figures. A user's mask needs no review, and comes last."""
+        record = f"json_extract(entry, '$.records.{Kind.MEASUREMENTS}"
+        chosen = self._database.execute(
+            f"SELECT source FROM photos WHERE {record}.status') = 'ok' ORDER BY "
+            f"{record}.own_mask'), json_extract(entry, '$.answer.confidence'), position LIMIT ?",
+            (count,),
+        )
+        for (source,) in chosen.fetchall():
+            yield from self._select("WHERE source = ?", source)
+
+    def has_seen(self, source: Path) -> bool:
+        """Since the journal was opened."""
+        where = "photos WHERE source = ? AND position > ?"
+        return self._exists(where, os.fsencode(source), self._opened_at)
+
     def store(self, entry: Entry) -> None:
         self._position += 1
-        row = os.fsencode(entry.source), entry.digest, self._position, json.dumps(asdict(entry))
+        row = (
+            os.fsencode(entry.source),
+            entry.digest,
+            self._position,
+            json.dumps(entry, default=vars),
+        )
         self._database.execute("INSERT OR REPLACE INTO photos VALUES (?, ?, ?, ?)", row)
         self._database.execute("INSERT OR IGNORE INTO names VALUES (?)", (_folded(entry.name),))
 
@@ -101,6 +138,9 @@ class Journal:
 
     def wrote(self, path: str, digest: str) -> bool:
         return self._exists("written WHERE path = ? AND digest = ?", os.fsencode(path), digest)
+
+    def has_written(self, path: str) -> bool:
+        return self._exists("written WHERE path = ?", os.fsencode(path))
 
     def commit(self) -> None:
         self._database.commit()

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 JOURNAL_NAME = "journal.sqlite"
 TABLE_NAME = "results.csv"
+MEASUREMENTS_NAME = "measurements.csv"
+SHEET_NAME = "contact-sheet.html"
 
 
 class Kind(StrEnum):
@@ -15,6 +17,9 @@ class Kind(StrEnum):
     YOLO = "yolo"
     COCO = "coco"
     LABEL_STUDIO = "label-studio"
+    MEASUREMENTS = "measurements"
+    ZONES = "zones"
+    THUMBNAIL = "thumbnail"
 
     @property
     def folder(self) -> str:
@@ -38,7 +43,10 @@ FILE_KINDS = {
     Kind.OVERLAY: ("overlays", ".jpg"),
     Kind.LABELME: ("labelme", ".json"),
     Kind.YOLO: ("labels", ".txt"),
+    Kind.ZONES: ("zones", ".jpg"),
+    Kind.THUMBNAIL: ("thumbnails", ".jpg"),
 }
+MEASURED_KINDS = frozenset([Kind.MEASUREMENTS, Kind.ZONES, Kind.THUMBNAIL])
 
 
 class Status(StrEnum):

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from tongueseg.batch.journal import Answer, Entry, Journal
-from tongueseg.batch.layout import TABLE_NAME, Kind, Status
+from tongueseg.batch.layout import MEASUREMENTS_NAME, TABLE_NAME, Kind, Status
 from tongueseg.spreadsheet import encode_table, path_cell
 
 HEADER = "file,status,mask,confidence,message,tongues,x0,y0,x1,y1,folder"
 
 
-def summaries(journal: Journal) -> Iterator[tuple[str, Iterable[bytes]]]:
+def summaries(journal: Journal, measuring: bool) -> Iterator[tuple[str, Iterable[bytes]]]:
     """Each file's name and content."""
     kinds: set[str] = set()
     folders: set[str] = set()
@@ -26,6 +26,10 @@ def summaries(journal: Journal) -> Iterator[tuple[str, Iterable[bytes]]]:
                 yield _row(entry, entry.answer)
 
     yield TABLE_NAME, encode_table(HEADER.split(","), rows())
+    if measuring or journal.has_written(MEASUREMENTS_NAME):
+        from tongueseg.batch.measured import measured_files
+
+        yield from measured_files(journal)
     if kinds & {Kind.YOLO, Kind.COCO, Kind.LABEL_STUDIO}:
         yield from _label_files(journal, kinds, folders)
 

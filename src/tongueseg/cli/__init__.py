@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tongueseg import __version__
-from tongueseg.cli import check, convert, evaluate, export, segment, train
+from tongueseg.cli import check, convert, evaluate, export, measure, segment, serve, train, video
 from tongueseg.cli.terminal import say
 from tongueseg.errors import TonguesegError
 
@@ -20,6 +20,9 @@ app = typer.Typer(
 )
 for command in (
     segment.segment,
+    measure.measure,
+    serve.serve,
+    video.video,
     check.check,
     convert.convert,
     evaluate.evaluate,

@@ -24,6 +24,9 @@ def export(
         Path,
         typer.Option(exists=True, file_okay=False, help="Photos to compare it with PyTorch on."),
     ],
+    int8: Annotated[
+        bool, typer.Option("--int8", help="Make it faster and smaller, if its masks stay the same.")
+    ] = False,
     trainable: Annotated[
         bool, typer.Option("--trainable", help="Also write half-precision weights beside it.")
     ] = False,
@@ -43,14 +46,21 @@ def export(
     loaded = Checkpoint.load(checkpoint)
     if trainable:
         loaded = loaded.for_shipping()  # so that both files hold the same numbers
-    export_and_report(loaded, output, [partial(open_photo, p.path) for p in find_photos(photos)])
+    export_and_report(
+        loaded, output, [partial(open_photo, p.path) for p in find_photos(photos)], int8
+    )
     if trainable:
         loaded.save(weights)
 
 
-def export_and_report(checkpoint: "Checkpoint", output: Path, photos: Sequence["Opener"]) -> None:
+def export_and_report(
+    checkpoint: "Checkpoint", output: Path, photos: Sequence["Opener"], int8: bool = False
+) -> None:
     with needs_extra("train", "exporting"):
         from tongueseg.training.export import export
 
-    difference = export(checkpoint, output, photos)
-    say(f"Wrote {output}. Its probabilities differ from PyTorch's by {difference:.1g} a pixel.")
+    difference, agreement = export(checkpoint, output, photos, int8)
+    if agreement is None:
+        say(f"Wrote {output}. Its probabilities differ from PyTorch's by {difference:.1g} a pixel.")
+    else:
+        say(f"Wrote {output}. Its int8 masks agree with the float ones to IoU {agreement:.4f}.")

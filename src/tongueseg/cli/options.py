@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,3 +12,11 @@ ModelOption = Annotated[
         exists=True, help="An exported .onnx file or a training run. Default: the shipped model."
     ),
 ]
+
+
+class Device(StrEnum):
+    CPU = "cpu"
+    CUDA = "cuda"
+
+
+DeviceOption = Annotated[Device, typer.Option(help="cuda needs onnxruntime-gpu.")]

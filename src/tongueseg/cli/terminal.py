@@ -26,7 +26,7 @@ def counted(number: int, noun: str) -> str:
 
 
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Callable[[], None]]:
+def progress_bar(label: str, total: int | None) -> Iterator[Callable[[], None]]:
     """Yields the function that moves the bar on by one. It is drawn only on a terminal."""
     if not sys.stderr.isatty():
         yield lambda: None

@@ -10,9 +10,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tongueseg.errors import DataError
-from tongueseg.geometry import Mask, Size
+from tongueseg.geometry import Mask, Points, Size
 from tongueseg.labels.classes import is_background, is_ignored
-from tongueseg.labels.painting import Points
 from tongueseg.labels.text import explaining
 
 Painter = Callable[[Size], Mask]  # a `partial`, so that it can go to other processes

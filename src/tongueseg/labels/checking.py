@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from tongueseg.errors import DataError, MissingExtraError, PhotoError
 from tongueseg.geometry import Mask, Pixels, iou
 from tongueseg.labels import duplicates
-from tongueseg.labels.annotation import Form
+from tongueseg.labels.annotation import Annotation, Form
 from tongueseg.labels.dataset import Dataset
 from tongueseg.labels.sample import Sample
 from tongueseg.parallel import in_order
@@ -53,6 +54,15 @@ def check(dataset: Dataset, against_model: bool, advance: Callable[[], None]) ->
         dataset.samples = duplicates.grouped(samples, copies)
         if dataset.classes and samples and not any(sample.has_tongue for sample in samples):
             dataset.warnings.append(f"{dataset.path}: every label is empty")
+
+
+def sound_mask(label: Annotation, photo: Photo) -> Mask:
+    """The label on the upright photo, unless a check would call it an error."""
+    answer = cache(lambda: shared_segmenter().segment(photo).mask)
+    _, mask = _lined_up(Sample("", Path(), label), photo, answer)
+    if fault := _inversion(mask, answer):
+        raise DataError(f"{label}: {fault}")
+    return mask
 
 
 def _look_at(against_model: bool, sample: Sample) -> _Seen:

@@ -36,8 +36,10 @@ class MaskImage(Annotation):
 
     def truth(self, photo_size: Size = (0, 0)) -> Truth:
         with decoding.naming(self.source):
-            stored = decoding.open_image(decoding.read_file(self.source))
-            image = _plain(decoding.load_upright(stored))
+            return self.truth_in(decoding.open_image(decoding.read_file(self.source)))
+
+    def truth_in(self, stored: Image.Image) -> Truth:
+        image = _plain(decoding.load_upright(stored))
         counted = None if stored.format in ("JPEG", "MPO") else _values_in(image)
         if counted is None:
             return Truth(_brighter_half(image))
@@ -86,6 +88,10 @@ class MaskImage(Annotation):
 
 def read_mask(path: Path) -> Mask:
     return MaskImage(path).truth().mask
+
+
+def mask_in(image: Image.Image) -> Mask:
+    return MaskImage(Path("the mask")).truth_in(image).mask
 
 
 def _plain(image: Image.Image) -> Image.Image:

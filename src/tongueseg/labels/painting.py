@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from tongueseg.geometry import Box, Mask, Size, frame_of
+from tongueseg.geometry import Box, Mask, Points, Size, frame_of
 
-Points = NDArray[Any]  # float, N x 2: x and y
 WRITTEN_ROUNDING = 0.01  # pixels: a share written with six decimals can fall just short
 
 

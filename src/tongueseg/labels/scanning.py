@@ -23,7 +23,9 @@ from tongueseg.photo.formats import looks_like_photo
 
 TEXT_SUFFIXES = (".json", ".xml", ".txt")
 NOT_LABELS = frozenset([*yolo.NAME_LISTS, *voc.NAME_LISTS, voc.LEGEND_NAME, "readme.txt"])
-PICTURE_FOLDERS = frozenset(kind.folder for kind in (Kind.CUTOUT, Kind.CROP, Kind.OVERLAY))
+PICTURE_FOLDERS = frozenset(
+    kind.folder for kind in (Kind.CUTOUT, Kind.CROP, Kind.OVERLAY, Kind.ZONES, Kind.THUMBNAIL)
+)
 LEGEND_REACH = 4  # folders up from a label
 
 

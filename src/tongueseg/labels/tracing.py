@@ -5,8 +5,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from tongueseg.geometry import Mask, Pixels, Size, box_around, frame_of, iou
-from tongueseg.labels.painting import Points, by_corners
+from tongueseg.geometry import Mask, Pixels, Points, Size, box_around, frame_of, iou
+from tongueseg.labels.painting import by_corners
 
 LEAST_IOU = 0.998  # leaves room for a second conversion within 0.995
 TOLERANCES = (1 / 300, 1 / 450, 1 / 650, 1 / 1000)  # of the mask's size, coarsest first

@@ -2,12 +2,13 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from tongueseg.model_spec import PIXEL_MEAN, PIXEL_STD
 
 
 def normalise(photos: Tensor) -> Tensor:
     """uint8 RGB (N, H, W, 3) to float (N, 3, H, W), channels last in memory."""
-    mean = torch.tensor(PIXEL_MEAN, device=photos.device).view(1, 3, 1, 1)
-    std = torch.tensor(PIXEL_STD, device=photos.device).view(1, 3, 1, 1)
-    return (photos.permute(0, 3, 1, 2).float() - mean) * (1 / std)
+    mean, std = (torch.tensor(v, device=photos.device) for v in (PIXEL_MEAN, PIXEL_STD))
+    # Not a subtraction and a product: in an int8 graph, those would cost a third of the time.
+    return F.batch_norm(photos.permute(0, 3, 1, 2).float(), mean, std**2)

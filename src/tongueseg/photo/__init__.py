@@ -1,6 +1,7 @@
 """Any input as upright sRGB pixels, decoded no more finely than they are needed."""
 
 import os
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -78,10 +79,10 @@ class Photo:
         return _decode(image)._replace(reduction=reduction)
 
 
-def open_photo(path: Path) -> Photo:
-    """An error names the file."""
-    with decoding.naming(path):
-        return Photo(path)
+def open_photo(source: PhotoSource | Photo) -> Photo:
+    """An error names the file, if there is one."""
+    with decoding.naming(source) if isinstance(source, str | os.PathLike) else nullcontext():
+        return source if isinstance(source, Photo) else Photo(source)
 
 
 def _decode(source: Image.Image | Pixels) -> _Decoded:

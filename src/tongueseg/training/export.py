@@ -2,8 +2,9 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import onnx
@@ -12,20 +13,27 @@ from torch import Tensor, nn
 
 from tongueseg.errors import ModelError
 from tongueseg.files import replacing
-from tongueseg.geometry import frame_of, resample
 from tongueseg.model_spec import INPUT_NAME, METADATA_KEY, ModelSpec
 from tongueseg.nn.preprocessing import normalise
 from tongueseg.photo import Photo
 from tongueseg.runtime import Model
 from tongueseg.training.checkpoint import Checkpoint
+from tongueseg.training.quantising import quantise
 
 Opener = Callable[[], Photo]
 
 OPSET = 18
 CHECKED_PHOTOS = 16
-# Of the probabilities, as a mean over a photo: single pixels may differ in SegNet and ENet,
-# where rounding decides which of two equal maxima is remembered.
-TOLERANCE = 2e-4
+INT8_PHOTOS = 96  # half to calibrate on, half to check on
+TOLERANCE = 1e-3  # of any pixel's probability
+# Where they unpool, rounding decides which of two equal maxima is remembered, so only a photo's
+# mean can be held to a bound.
+UNPOOLING, MEAN_TOLERANCE = ("segnet", "enet"), 2e-4
+
+
+class Checked(NamedTuple):
+    difference: float  # from PyTorch's probabilities, on the photo where it is largest
+    int8_agreement: float | None
 
 
 class _FromPixels(nn.Module):
@@ -38,21 +46,25 @@ class _FromPixels(nn.Module):
         return logits
 
 
-def export(checkpoint: Checkpoint, path: Path, photos: Sequence[Opener]) -> float:
-    """Write the model, provided that it agrees with PyTorch on a spread of `photos`.
-
-    Returns the mean difference between their probabilities, on the photo where it is largest.
-    """
+def export(
+    checkpoint: Checkpoint, path: Path, photos: Sequence[Opener], int8: bool = False
+) -> Checked:
+    """Write the model, provided that it agrees with PyTorch on a spread of `photos`."""
     if not photos:
         raise ModelError("there are no photos to check the exported model on")
     network = checkpoint.network().eval()
-    spread = photos[:: max(len(photos) // CHECKED_PHOTOS, 1)][:CHECKED_PHOTOS]
     with replacing(path) as part:
         part.write_bytes(to_onnx(network, checkpoint.recipe.model_spec))
-        difference = _largest_difference(network, Model(part, None, "cpu"), spread)
-        if not difference <= TOLERANCE:
-            raise ModelError(f"the exported model differs from PyTorch by {difference:.3g}")
-    return difference
+        gaps = [*_gaps(network, Model(part, None, "cpu"), _spread(photos, CHECKED_PHOTOS))]
+        largest, mean = np.max(gaps, axis=0).tolist()
+        unpools = checkpoint.recipe.network in UNPOOLING
+        if not (mean <= MEAN_TOLERANCE if unpools else largest <= TOLERANCE):
+            raise ModelError(f"the exported model differs from PyTorch by up to {largest:.3g}")
+        return Checked(mean, quantise(part, _spread(photos, INT8_PHOTOS)) if int8 else None)
+
+
+def _spread(photos: Sequence[Opener], count: int) -> list[Opener]:
+    return [photos[n] for n in np.unique(np.linspace(0, len(photos) - 1, count).astype(int))]
 
 
 def to_onnx(network: nn.Module, spec: ModelSpec) -> bytes:
@@ -80,14 +92,14 @@ def to_onnx(network: nn.Module, spec: ModelSpec) -> bytes:
 
 
 @torch.no_grad()
-def _largest_difference(network: nn.Module, model: Model, photos: Sequence[Opener]) -> float:
-    differences = []
-    for photo in (opener().pixels for opener in photos):
-        sizes = [model.spec.locate_shape(frame_of(photo).size)]
+def _gaps(network: nn.Module, model: Model, photos: Sequence[Opener]) -> Iterator[list[float]]:
+    """The largest and the mean difference in probability, for each view of each photo."""
+    for photo in (opener() for opener in photos):
+        sizes = [model.spec.locate_shape(photo.frame.size)]
         if model.spec.refine_size:
             sizes.append((model.spec.refine_size,) * 2)
         for size in sizes:
-            pixels = resample(photo, size)
+            pixels, _ = photo.view(photo.frame, size)
             expected = network(normalise(torch.tensor(pixels[None])))[0, 0].sigmoid()
-            differences.append((torch.tensor(model(pixels)).sigmoid() - expected).abs().mean())
-    return float(np.max(differences))
+            gaps = (torch.tensor(model(pixels)).sigmoid() - expected).abs()
+            yield [gaps.max().item(), gaps.mean().item()]

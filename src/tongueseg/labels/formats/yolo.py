@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from tongueseg.geometry import Mask, frame_of
+from tongueseg.geometry import Mask, Points, Size, frame_of
 from tongueseg.labels import painting
 from tongueseg.labels.annotation import Annotation, Shape, polygon
 from tongueseg.labels.classes import TONGUE
@@ -73,7 +73,7 @@ def encode(mask: Mask) -> bytes:
     return "".join(lines).encode()
 
 
-def _fill_pixels(points: painting.Points, size: tuple[int, int]) -> Mask:
+def _fill_pixels(points: Points, size: Size) -> Mask:
     return painting.by_shares(points / size, size)
 
 

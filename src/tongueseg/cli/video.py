@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tongueseg.cli.options import Device, DeviceOption, ModelOption
+from tongueseg.cli.terminal import counted, progress_bar, say
+from tongueseg.errors import needs_extra
+
+
+def video(
+    source: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A video file.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", file_okay=False, help="The folder to write to.")
+    ],
+    model: ModelOption = None,
+    device: DeviceOption = Device.CPU,
+) -> None:
+    """Follow the tongue through a video: an overlay, a table of frames and the best still."""
+    with needs_extra("video", "reading video"):
+        from tongueseg.video.processing import process
+        from tongueseg.video.reading import open_video
+    from tongueseg.segmenter import Segmenter
+    from tongueseg.video.tracker import Tracker
+
+    # One thread: the encoder needs the other cores more.
+    tracker = Tracker(Segmenter(model, threads=1, device=device.value))
+    with (
+        open_video(source) as opened,
+        progress_bar("Tracking", opened.stated_frames or None) as advance,
+    ):
+        done = process(opened, source, output, tracker, advance)
+    say(f"{counted(done.frames, 'frame')}, {done.with_tongue:,} with a tongue.")
+    say(f"Wrote {done.overlay} and {done.table}.")
+    if done.still:
+        seconds = float(done.still.frame.seconds)
+        say(f"The best still is frame {done.still.number}, at {seconds:.2f} s: {done.still_path}")
+    if opened.damage:
+        say(f"error: {source}: {opened.damage}. The frames that it has were used.", err=True)
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""From an outline to numbers: zones, colour, shape, texture and photo quality."""

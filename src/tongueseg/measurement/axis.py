@@ -1,0 +1,72 @@
+"""Which way the tongue points: degrees clockwise from upright, where upright is tip down.
+
+Each direction is scored by the outline's shape and by what lies around it: the mouth's shadow,
+teeth and lips are at the root. The weights were fitted on upright photos, by `recipes/fit_axis.py`.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from tongueseg.geometry import Points
+from tongueseg.measurement.colour import to_lab, to_linear
+from tongueseg.measurement.outline import Tongue
+from tongueseg.measurement.view import View
+
+WEIGHTS = Path(__file__).parents[1] / "weights" / "axis.json"
+DIRECTIONS = 120
+HARMONICS = np.arange(1, 7)
+RINGS = (1.06, 1.14, 1.24)  # of the distance from the centre to the outline
+CLEAR = 2.5  # a lead in score, a log of odds, that overrides "upright"
+LONG = 1.3  # a ratio of length to width past which the axis is the long one, whatever the scene
+
+
+def evidence(tongue: Tongue, view: View) -> Points:
+    """(DIRECTIONS, cues): how much each cue speaks for each direction."""
+    angles = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
+    x, y = (tongue.outline - tongue.centre).T
+    radii = np.interp(angles, np.arctan2(-x, y), np.hypot(x, y), period=2 * np.pi)
+    shape = np.log(radii + 1)
+    spokes = radii[:, None] * np.column_stack([-np.sin(angles), np.cos(angles)])
+    places = view.placed(tongue.centre + np.array(RINGS)[:, None, None] * spokes)
+    blurred = cv2.blur(view.pixels, (3, 3))
+    around = cv2.remap(
+        blurred, places.astype(np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+    )
+    lightness, red, yellow = to_lab(to_linear(around)).transpose(2, 0, 1)
+    level = lightness + 16  # dividing by it undoes a change of exposure
+    profiles = np.vstack([8 * shape, 3 * np.log(level), 6 * red / level, 6 * yellow / level])
+    waves = np.fft.rfft(profiles)[:, HARMONICS] * 2 / DIRECTIONS
+    turned = waves.ravel() * np.exp(1j * np.outer(angles, np.tile(HARMONICS, len(profiles))))
+    # A tongue is symmetric about its axis: there, its outline's waves have no sine part.
+    lopsided = np.sqrt((turned.imag[:, : len(HARMONICS)] ** 2).sum(axis=1) + 0.01)
+    return np.column_stack([turned.real, lopsided])
+
+
+def find_axis(tongue: Tongue, view: View) -> tuple[float, bool]:
+    """The angle, and whether it stood out. If not, it is the likely one nearest to upright."""
+    cues = evidence(tongue, view)
+    lengthwise = cues[:, 1] / 4  # the log of length over width, along each direction
+    scores = cues @ _weights() + 100 * max(lengthwise.max() - np.log(LONG), 0) * lengthwise
+    before, after = np.roll(scores, 1), np.roll(scores, -1)
+    peaks = np.flatnonzero((scores >= np.maximum(before, after)) & (scores > scores.max() - CLEAR))
+    if np.ptp(scores) < CLEAR:
+        return 0.0, False
+    peak = peaks[np.minimum(peaks, DIRECTIONS - peaks).argmin()]
+    bend = before[peak] - 2 * scores[peak] + after[peak]
+    between = (before[peak] - after[peak]) / (2 * bend) if bend else 0
+    return float((peak + between) * 360 / DIRECTIONS + 180) % 360 - 180, len(peaks) == 1
+
+
+def directions(angle: float) -> Points:
+    """Columns: across the tongue, to the right if it is upright; and along it, to the tip."""
+    cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+    return np.array([[cos, -sin], [sin, cos]])
+
+
+@cache
+def _weights() -> Points:
+    return np.array(json.loads(WEIGHTS.read_bytes()))

@@ -1,0 +1,63 @@
+"""CIELAB under D65, and which of the tongue's pixels show its own colour."""
+
+import cv2
+import numpy as np
+
+from tongueseg.geometry import Mask, Pixels
+from tongueseg.measurement.view import View
+
+Colours = Pixels  # float32, height x width x 3
+EDGE = 3  # pixels of the view that mix with the surroundings
+GLINT_WIDTH, GLINT_RISE = 9, 10  # a spot this small and this much lighter is a highlight
+BURNT = 240  # in every channel
+STATISTICS = {
+    "L": "mean CIELAB lightness",
+    "a": "mean a*: green to red",
+    "b": "mean b*: blue to yellow",
+    "L_sd": "standard deviation of lightness",
+    "a_sd": "standard deviation of a*",
+    "b_sd": "standard deviation of b*",
+    "chroma": "CIELAB chroma of the mean colour",
+    "hue": "CIELAB hue angle of the mean colour, in degrees from -180 to 180: red is near 0",
+    "hue_sd": "circular standard deviation of hue, in degrees, weighted by chroma",
+    "red": "sRGB red of the mean colour, 0 to 255",
+    "green": "sRGB green of the mean colour",
+    "blue": "sRGB blue of the mean colour",
+}
+
+_LEVELS = np.linspace(0, 1, 256, dtype=np.float32)
+# OpenCV's direct conversion goes through a coarse table, so the sRGB curve is undone here.
+_LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
+
+
+def to_linear(pixels: Pixels) -> Colours:
+    return cv2.LUT(pixels, _LINEAR)
+
+
+def to_lab(linear: Colours) -> Colours:
+    return cv2.cvtColor(linear, cv2.COLOR_LRGB2Lab)
+
+
+def inner(mask: Mask) -> Mask:
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * EDGE + 1,) * 2)
+    eroded: Mask = cv2.erode(mask.view(np.uint8), disc).view(bool)
+    return eroded if eroded.any() else mask
+
+
+def highlights(view: View, lightness: Pixels) -> Mask:
+    """Burnt-out areas and small glints."""
+    usual = cv2.medianBlur(cv2.convertScaleAbs(lightness, alpha=2), GLINT_WIDTH)
+    glints: Mask = 2 * (lightness - GLINT_RISE) > usual
+    return glints | (cv2.inRange(view.pixels, (BURNT,) * 3, (255,) * 3) > 0)
+
+
+def statistics(lab: Colours, chroma: Pixels, where: Mask) -> dict[str, float | None]:
+    """Each of `STATISTICS`; None if there is no pixel."""
+    if not where.any():
+        return dict.fromkeys(STATISTICS)
+    mean, spread = (v.ravel().tolist() for v in cv2.meanStdDev(lab, mask=where.view(np.uint8)))
+    strength = float(np.hypot(mean[1], mean[2]))
+    focus = np.clip(strength / (cv2.mean(chroma, where.view(np.uint8))[0] + 1e-9), 1e-6, 1)
+    hue = np.degrees([np.arctan2(mean[2], mean[1]), np.sqrt(-2 * np.log(focus))]).tolist()
+    srgb = 255 * cv2.cvtColor(np.array([[mean]], np.float32), cv2.COLOR_Lab2RGB).ravel()
+    return dict(zip(STATISTICS, [*mean, *spread, strength, *hue, *srgb.tolist()], strict=True))

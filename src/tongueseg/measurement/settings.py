@@ -1,0 +1,93 @@
+"""What a user may decide about measuring. Needs no numerical library."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tongueseg.errors import MeasureError
+
+
+@dataclass(frozen=True)
+class Zones:
+    """`tip` and `root` are shares of the tongue's length; `side` is one of each row's width."""
+
+    tip: float = 0.2
+    root: float = 0.25
+    side: float = 0.2
+
+    def __post_init__(self) -> None:
+        if not (
+            self.tip > 0 and self.root > 0 and self.tip + self.root < 1 and 0 < self.side < 0.5
+        ):
+            raise MeasureError(
+                "zones must be above 0, with tip and root under 1 together and side under 0.5"
+            )
+
+
+@dataclass(frozen=True)
+class GreyCard:
+    """A neutral area x0, y0, x1, y1. With its CIELAB `lightness`, exposure is corrected too."""
+
+    box: Sequence[float]
+    lightness: float | None = None
+
+    def __post_init__(self) -> None:
+        _require_numbers(self.box, 4, "a grey card is x0, y0, x1, y1")
+        if self.lightness is not None and not 0 < self.lightness <= 100:
+            raise MeasureError("a grey card's lightness is from 0 to 100")
+
+
+@dataclass(frozen=True)
+class ColourChart:
+    """A ColorChecker, by x and y of its corner patches: brown, bluish green, black, white."""
+
+    corners: Sequence[float]
+
+    def __post_init__(self) -> None:
+        _require_numbers(self.corners, 8, "a chart is x and y of four corner patches")
+
+
+@dataclass(frozen=True)
+class Settings:
+    angle: float | None = None
+    mirrored: bool = False
+    zones: Zones = Zones()
+    pixels_per_mm: float | None = None
+    reference: GreyCard | ColourChart | None = None
+
+    def __post_init__(self) -> None:
+        if self.angle is not None and not math.isfinite(self.angle):
+            raise MeasureError("the angle must be a number")
+        if self.pixels_per_mm is not None and not 1e-3 < self.pixels_per_mm < 1e6:
+            raise MeasureError("pixels per millimetre must be from 0.001 to 1,000,000")
+
+
+def _require_numbers(values: Sequence[float], count: int, rule: str) -> None:
+    if len(values) != count or not all(map(math.isfinite, values)):
+        raise MeasureError(f"{rule}: {count} numbers")
+
+
+def parse_settings(
+    angle: float | None,
+    mirrored: bool,
+    zones: str | None,
+    pixels_per_mm: float | None,
+    grey_card: str | None,
+    chart: str | None,
+) -> Settings:
+    """From a command line or a query, where lists are numbers with commas between."""
+    if grey_card and chart:
+        raise MeasureError("give a grey card or a chart, not both")
+    reference: GreyCard | ColourChart | None = ColourChart(_numbers(chart)) if chart else None
+    if card := _numbers(grey_card):
+        reference = GreyCard(card[:4], card[4]) if len(card) == 5 else GreyCard(card)
+    if shares := _numbers(zones):
+        _require_numbers(shares, 3, "zones are tip, root, side")
+    return Settings(angle, mirrored, Zones(*shares), pixels_per_mm, reference)
+
+
+def _numbers(text: str | None) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, text.split(","))) if text else ()
+    except ValueError:
+        raise MeasureError(f"{text!r} is not numbers with commas between") from None

@@ -1,0 +1,41 @@
+"""The tongue at one fixed size, so that no figure depends on the photo's resolution."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tongueseg.geometry import Box, Mask, Pixels, Points, frame_of
+from tongueseg.measurement.outline import Tongue
+from tongueseg.photo import Photo
+
+SIZE = 160  # the side of a square of the tongue's area
+SURROUNDINGS = 0.2  # of its box, on each side
+LONGEST_SIDE = 1024  # reached only by a mask that is long and thin, or in pieces far apart
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    pixels: Pixels  # sRGB
+    mask: Mask
+    window: Box  # in the photo
+
+    @property
+    def scale(self) -> Points:
+        return np.asarray(np.divide(frame_of(self.mask).size, self.window.size))
+
+    def placed(self, points: Points) -> Points:
+        """Points of the photo, in this view."""
+        return np.asarray((points - self.window[:2] + 0.5) * self.scale - 0.5)
+
+
+def view_of(photo: Photo, tongue: Tongue) -> View:
+    window = tongue.box.grown(SURROUNDINGS, photo.frame)
+    scale = min(SIZE / tongue.size, LONGEST_SIDE / max(window.size))
+    size = max(round(window.width * scale), 2), max(round(window.height * scale), 2)
+    # By way of twice the size, where the photo's own resampling no longer shows.
+    pixels, window = photo.view(window, (2 * size[0], 2 * size[1]))
+    mask = np.zeros(window.size[::-1], np.uint8)
+    mask[tongue.box.moved(-window.x0, -window.y0).slices] = tongue.inside * np.uint8(255)
+    halved = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    return View(halved, cv2.resize(mask, size) > 127, window)

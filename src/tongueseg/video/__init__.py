@@ -1,0 +1,1 @@
+"""Following the tongue through the frames of a video or a camera."""
