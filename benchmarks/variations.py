@@ -31,3 +31,58 @@ def on_face(pixels, mask, face, share=0.1):
     truth = np.zeros(selfie.shape[:2], bool)
     truth[place] = inside > 0.5
     return selfie, truth
+
+
+def tilted(pixels, mask, degrees=30):
+    """On a larger canvas, whose corners repeat the photo's edge."""
+    side = max(mask.shape) * 4 // 3
+    matrix = cv2.getRotationMatrix2D(np.divide(frame_of(mask).size, 2), degrees, 1)
+    matrix[:, 2] += (side - np.array(frame_of(mask).size)) / 2
+    options = {"flags": cv2.INTER_CUBIC, "borderMode": cv2.BORDER_REPLICATE}
+    soft = cv2.warpAffine(mask * np.uint8(255), matrix, (side, side))
+    return cv2.warpAffine(pixels, matrix, (side, side), **options), soft > 127
+
+
+def resized(pixels, mask, factor):
+    how = cv2.INTER_CUBIC if factor > 1 else cv2.INTER_AREA
+    photo, soft = (
+        cv2.resize(part, None, fx=factor, fy=factor, interpolation=how)
+        for part in (pixels, mask * np.uint8(255))
+    )
+    return photo, soft > 127
+
+
+def _size(mask):
+    return np.count_nonzero(mask) ** 0.5
+
+
+def _exposed(pixels, stops):
+    return cv2.convertScaleAbs(pixels, alpha=2 ** (stops / 2.2))
+
+
+def _glaring(pixels, mask):
+    """White patches over a tenth of the tongue."""
+    noise = cv2.resize(np.random.default_rng(0).random((40, 40)), frame_of(mask).size)
+    return np.where((mask & (noise > np.percentile(noise[mask], 90)))[..., None], 255, pixels), mask
+
+
+def _cut_off(pixels, mask):
+    box = box_around(mask)
+    return tuple(part[: box.y1 - box.height // 6] for part in (pixels, mask))
+
+
+EQUIVALENTS = {
+    "turned by 90°": turned,
+    "upside down": lambda pixels, mask: (pixels[::-1, ::-1], mask[::-1, ::-1]),
+    "tilted by 30°": tilted,
+    "mirrored": lambda pixels, mask: (pixels[:, ::-1], mask[:, ::-1]),
+    "doubled in size": lambda pixels, mask: resized(pixels, mask, 2),
+}
+DEGRADATIONS = {
+    "blurred": lambda pixels, mask: (cv2.GaussianBlur(pixels, (0, 0), _size(mask) / 80), mask),
+    "underexposed": lambda pixels, mask: (_exposed(pixels, -3), mask),
+    "overexposed": lambda pixels, mask: (_exposed(pixels, 2), mask),
+    "glare": _glaring,
+    "too_small": lambda pixels, mask: resized(pixels, mask, 70 / _size(mask)),
+    "cut_off": _cut_off,
+}

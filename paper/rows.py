@@ -19,6 +19,7 @@ class Protocol(NamedTuple):
     size: int
     steps: int
     precision: str
+    varied_steps: int = 0  # a second phase, on rotated and mirrored photos
 
 
 BCE = {"final": ["bce"], "side": ["bce"]}
@@ -45,7 +46,7 @@ PROTOCOLS = {
     "paper": Protocol(512, 6000, "32-true"),
     "reduced": Protocol(128, 1500, "bf16-mixed"),
     "small": Protocol(64, 1500, "bf16-mixed"),
-    "longer": Protocol(160, 2500, "bf16-mixed"),
+    "longer": Protocol(160, 2500, "bf16-mixed", varied_steps=1500),
 }
 
 
@@ -59,4 +60,7 @@ def recipe_for(row: Row, protocol: Protocol) -> Recipe:
     settings["inference"]["locate_size"] = protocol.size
     settings["phases"][0] |= {"size": protocol.size, "steps": protocol.steps}
     settings["phases"][0]["loss"] |= row.loss
+    if protocol.varied_steps:
+        varied = {"steps": protocol.varied_steps, "random_crop": {"rotation": 12, "mirrored": True}}
+        settings["phases"].append(settings["phases"][0] | varied)
     return Recipe.model_validate(settings)

@@ -104,7 +104,7 @@ def _case(scored: Scored, predictors: Sequence[Predictor]) -> str:
     for mask, colour in [(truth, LABEL_COLOUR), *reversed([*zip(answers, COLOURS, strict=False)])]:
         shown = resample(mask[window.slices] * np.uint8(255), size) > 127
         outlines, _ = cv2.findContours(shown.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-        cv2.polylines(pixels, outlines, True, colour, 1, cv2.LINE_AA)
+        cv2.polylines(pixels, outlines, True, colour, 2, cv2.LINE_AA)
     jpeg = BytesIO()
     Image.fromarray(pixels).save(jpeg, "JPEG", quality=88, subsampling=0)
     name = escape(scored.sample.name)

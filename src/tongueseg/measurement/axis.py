@@ -20,8 +20,10 @@ WEIGHTS = Path(__file__).parents[1] / "weights" / "axis.json"
 DIRECTIONS = 120
 HARMONICS = np.arange(1, 7)
 RINGS = (1.06, 1.14, 1.24)  # of the distance from the centre to the outline
-CLEAR = 2.5  # a lead in score, a log of odds, that overrides "upright"
-LONG = 1.3  # a ratio of length to width past which the axis is the long one, whatever the scene
+# Scores are logs of odds.
+CLEAR = 2.5  # directions that differ by less say nothing
+LEAD = 1.2  # over the next likely direction: enough to override "upright"
+LONG = 1.1  # a ratio of length to width past which an oval has an axis of its own
 
 
 def evidence(tongue: Tongue, view: View) -> Points:
@@ -49,10 +51,15 @@ def evidence(tongue: Tongue, view: View) -> Points:
 def find_axis(tongue: Tongue, view: View) -> tuple[float, bool]:
     """The angle, and whether it stood out. If not, it is the likely one nearest to upright."""
     cues = evidence(tongue, view)
+    scores = cues @ _weights()
+    # Many tongues are wider than long. So the long axis is taken only where nothing tells a root
+    # from a tip, as in a plain oval.
+    ends_differ = np.abs(scores - np.roll(scores, DIRECTIONS // 2)).max()
     lengthwise = cues[:, 1] / 4  # the log of length over width, along each direction
-    scores = cues @ _weights() + 100 * max(lengthwise.max() - np.log(LONG), 0) * lengthwise
+    longness = max(lengthwise.max() - np.log(LONG), 0) * np.exp(-((ends_differ / CLEAR) ** 2))
+    scores += 200 * longness * lengthwise
     before, after = np.roll(scores, 1), np.roll(scores, -1)
-    peaks = np.flatnonzero((scores >= np.maximum(before, after)) & (scores > scores.max() - CLEAR))
+    peaks = np.flatnonzero((scores >= np.maximum(before, after)) & (scores > scores.max() - LEAD))
     if np.ptp(scores) < CLEAR:
         return 0.0, False
     peak = peaks[np.minimum(peaks, DIRECTIONS - peaks).argmin()]

@@ -20,10 +20,10 @@ class Limit(NamedTuple):
 
 
 FLAGS = {
-    "blurred": Limit("sharpness", 0.2, True),
+    "blurred": Limit("sharpness", 0.44, True),
     "underexposed": Limit("exposure_L", 30, True),
-    "overexposed": Limit("clipped_share", 0.25, False),
-    "glare": Limit("highlight_share", 0.06, False),
+    "overexposed": Limit("clipped_share", 0.15, False),
+    "glare": Limit("highlight_share", 0.05, False),
     "too_small": Limit("area_px", 100**2, True),
     "cut_off": Limit("cut_off_share", 0.05, False),
 }

@@ -24,14 +24,13 @@ def fine_tuning_recipe(start_from: str, tongues: int, processes: int) -> Recipe:
     phase = Phase(
         steps=steps,
         size=base.inference.refine_size if two_pass else base.inference.locate_size,
-        learning_rate=3e-4,
+        learning_rate=4e-4,
         warmup_steps=steps // 30,
         loss=Loss(final=("bce", "f1", "ssim")),
         augmentation=Augmentation(
             wide=0.25 if two_pass else 1, astray=0.1, recoloured=0.4, degraded=0.12, box_error=0.085
         ),
         rehearsed=0.25,
-        frozen_statistics=True,
     )
     return Recipe(
         network=base.network,

@@ -83,7 +83,7 @@ def _train_process(recipe: Recipe, split: Split, run: Run, report: Report, fabri
 
             # For dropout: like the samples, it then does not depend on where a run was resumed.
             torch.manual_seed(hash((recipe.seed, step, fabric.global_rank)))
-            _set_training(network, phase.frozen_statistics)
+            network.train()
             rate = learning_rate(phase, step_in_phase)
             for group in optimiser.param_groups:
                 group["lr"] = rate
@@ -116,11 +116,6 @@ def _placed(checkpoint: Checkpoint, fabric: Fabric) -> nn.Module:
     if fabric.device.type == "cpu":
         keep_depthwise_in_float32(network)
     return network
-
-
-def _set_training(network: nn.Module, frozen_statistics: bool) -> None:
-    for layer in network.modules():
-        layer.training = not (frozen_statistics and isinstance(layer, nn.BatchNorm2d))
 
 
 class _Keeper:

@@ -72,7 +72,7 @@ def _write_int8(model: onnx.ModelProto, views: _Recording, path: Path) -> None:
                 source,
                 target := Path(scratch, "int8.onnx"),
                 views,
-                quant_format=quantization.QuantFormat.QOperator,  # loads faster than QDQ
+                quant_format=quantization.QuantFormat.QDQ,
                 op_types_to_quantize=["Conv", "Add", "Relu", "Resize"],
                 nodes_to_exclude=_head(model.graph),
                 per_channel=True,

@@ -46,6 +46,7 @@ class RandomCrop(Settings):
     """The paper's sampling: the shorter side scaled to the phase's size, then a square crop."""
 
     rotation: float = Field(default=0, ge=0, le=180)  # degrees either way
+    mirrored: bool = False  # half of the time
 
 
 class Loss(Settings):
@@ -65,7 +66,6 @@ class Phase(Settings):
     augmentation: Augmentation = Augmentation()
     random_crop: RandomCrop | None = None  # takes the place of `augmentation`
     rehearsed: Share = 0  # samples on which the starting network's answers are to be kept
-    frozen_statistics: bool = False  # BatchNorm's
 
 
 class Inference(Settings):

@@ -49,7 +49,8 @@ class SampleStream:
             return Labelled(appearance.blank(rng, phase.size), empty)
         labelled = self._draw(rng, number, phase)
         if phase.random_crop:
-            return framing.random_crop(rng, labelled, phase.size, phase.random_crop.rotation)
+            crop = framing.random_crop(rng, labelled, phase.size, phase.random_crop.rotation)
+            return framing.reorient(rng, crop, False) if phase.random_crop.mirrored else crop
         pixels, mask, ignored = self._frame(rng, number, labelled, shares, phase.size)
         if rng.random() < shares.coated and mask.any():
             pixels = appearance.coat(rng, pixels, mask)

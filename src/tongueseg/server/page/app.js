@@ -58,6 +58,7 @@ function select(photo) {
   camera.stop();
   showTrouble();
   render();
+  buttons.get(photo)?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 function add(files) {

@@ -13,7 +13,7 @@ const WORDS = {
   capture: ["Capture", "拍照"],
   switchCamera: ["Switch camera", "切换相机"],
   close: ["Close", "关闭"],
-  download: ["Download this view", "下载当前图像"],
+  download: ["Download view", "下载当前图像"],
   downloadAll: ["Download all", "全部下载"],
   remove: ["Remove", "移除"],
   token: ["This server needs its token:", "此服务需要访问令牌："],
