@@ -18,7 +18,7 @@ from tongueseg.batch.outputs import make
 SIZES = {0.4: (768, 576), 2: (1632, 1224), 12: (4032, 3024), 48: (8064, 6048)}
 FOLDER_SIZES = {0.4: 600, 2: 400, 12: 300, 48: 40}
 KINDS = (Kind.MASK, Kind.CROP, Kind.CUTOUT, Kind.OVERLAY, Kind.LABELME, Kind.COCO)
-IMPORTS = "import numpy, cv2, onnxruntime, PIL.Image, typer"
+IMPORTS = "import numpy, cv2, onnxruntime, PIL.Image, click"
 
 
 def like_a_camera(photo, megapixels, scratch):
@@ -63,7 +63,9 @@ def latency(photos, scratch):
         outputs = {kind: lambda p=path, k=kind: make(two.segment(p), {k}, "") for kind in KINDS}
         ms |= interleaved_medians(outputs, rounds=3, burst=1, warm_up=megapixels < 12)
         title = f"{megapixels} MP, {path.stat().st_size / 1e6:.1f} MB"
-        rows.append([title, *(f"{v:.1f}" for v in ms.values()), f"{ms['two'] / ms['decoding']:.2f}"])
+        rows.append(
+            [title, *(f"{v:.1f}" for v in ms.values()), f"{ms['two'] / ms['decoding']:.2f}"]
+        )
     header = ["JPEG", "Pillow decodes", "array, 1 thread", "array", *KINDS, "array over Pillow"]
     yield table(header, rows)
 
@@ -90,7 +92,7 @@ def start_up(photos, scratch):
         "`tongueseg segment`, one photo": lambda: command_cost(path),
         "`tongueseg --help`": lambda: process_cost(*COMMAND, "--help"),
     }
-    costs = np.median([[run() for run in runs.values()] for _ in range(7)], axis=0)
+    costs = np.median([[run() for run in runs.values()] for _ in range(11)], axis=0)
     rows = [
         [title, f"{1000 * seconds:.0f}", f"{seconds / costs[0, 0]:.2f}", f"{megabytes:.0f}"]
         for title, (seconds, megabytes) in zip(runs, costs, strict=True)
@@ -101,5 +103,7 @@ def start_up(photos, scratch):
 def scale(photos, scratch):
     path = like_a_camera(photos[0], 0.4, scratch)
     costs = {count: command_cost(copies(path, count)) for count in (2000, 20_000)}
-    rows = [[f"{n:,}", f"{s:.1f}", f"{1000 * s / n:.2f}", f"{mb:.0f}"] for n, (s, mb) in costs.items()]
+    rows = [
+        [f"{n:,}", f"{s:.1f}", f"{1000 * s / n:.2f}", f"{mb:.0f}"] for n, (s, mb) in costs.items()
+    ]
     yield table(["photos", "seconds", "ms a photo", "peak MB"], rows)

@@ -26,7 +26,14 @@ def run(photos, scratch):
         times[threads][OURS] /= BATCH
     plot(times[2], scratch / "speed.svg")
     rows = [
-        [name, *(c for ms in times.values() for c in (f"{ms[name]:.1f}", f"{ms[name] / ms[OURS]:.1f}"))]
+        [
+            name,
+            *(
+                c
+                for ms in times.values()
+                for c in (f"{ms[name]:.1f}", f"{ms[name] / ms[OURS]:.1f}")
+            ),
+        ]
         for name in sorted(times[2], key=times[2].get)
     ]
     yield table(["", "ms, 1 thread", "times ours", "ms, 2 threads", "times ours"], rows)

@@ -58,9 +58,18 @@ def run(photos, scratch):
                 own_rate, start = len(done) / (time.perf_counter() - start), time.perf_counter()
                 latencies = asyncio.run(load(port, jpegs, boxes, clients, count))
                 rate = count / (time.perf_counter() - start)
-                memory = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())
-                figures = own_rate, rate, 100 * rate / own_rate, *1000 * np.percentile(latencies, [50, 99])
-                rows.append([clients, count, *(f"{v:.0f}" for v in (*figures, int(memory[1]) / 1e3))])
+                memory = re.search(
+                    r"VmRSS:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text()
+                )
+                figures = (
+                    own_rate,
+                    rate,
+                    100 * rate / own_rate,
+                    *1000 * np.percentile(latencies, [50, 99]),
+                )
+                rows.append(
+                    [clients, count, *(f"{v:.0f}" for v in (*figures, int(memory[1]) / 1e3))]
+                )
         finally:
             server.kill()
     header = ["clients", "requests", "in process", "over HTTP", "%", "median ms", "p99 ms", "MB"]

@@ -36,7 +36,9 @@ def measuring(photos, scratch):
         rows.append([title, f"{first:.1f}", f"{second:.1f}", f"{second / first:.1f}"])
     folder = files.copies(files.like_a_camera(photos[0], 0.4, scratch), 600)
     first, second = (files.command_cost(folder, verb=v)[0] / 0.6 for v in ("segment", "measure"))
-    rows.append(["the command, 768x576 JPEGs", f"{first:.1f}", f"{second:.1f}", f"{second / first:.1f}"])
+    rows.append(
+        ["the command, 768x576 JPEGs", f"{first:.1f}", f"{second:.1f}", f"{second / first:.1f}"]
+    )
     yield table(["", "segmenting, ms", "measuring, ms", "ratio"], rows)
 
 

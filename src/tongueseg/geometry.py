@@ -88,15 +88,24 @@ def iou(a: Mask, b: Mask) -> float:
     return float(np.count_nonzero(a & b) / either) if either else 1.0
 
 
-def resample(pixels: Pixels, size: tuple[int, int]) -> Pixels:
-    """Stretch to `size` (width, height) without aliasing.
+def resample(pixels: Pixels, size: Size) -> Pixels:
+    """Stretch to `size` without aliasing.
 
-    OpenCV averages areas slowly except when halving, so this interpolates to a power of two
-    times the size, which skips no pixel down to a half, and halves from there.
+    OpenCV averages areas slowly except when halving. So this halves, and leaves interpolation at
+    most a factor of two, where it skips no pixel.
     """
-    shrink = max(pixels.shape[1] / size[0], pixels.shape[0] / size[1])
-    halvings = min(max(math.ceil(math.log2(shrink)) - 1, 0), 3)
+    height, width = pixels.shape[:2]
+    least, most = sorted([width / size[0], height / size[1]])
+    if most <= 2:
+        return cv2.resize(pixels, size)
+    if least >= 2 and most <= 8 and not (width % 2 or height % 2):
+        return resample(_halved(pixels), size)
+    halvings = min(math.ceil(math.log2(most)) - 1, 3)
     pixels = cv2.resize(pixels, (size[0] << halvings, size[1] << halvings))
     for _ in range(halvings):
-        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        pixels = _halved(pixels)
     return pixels
+
+
+def _halved(pixels: Pixels) -> Pixels:
+    return cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

@@ -6,17 +6,21 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from tongueseg.geometry import Box, Logits, Pixels
+from tongueseg.geometry import Box, Logits, Pixels, frame_of
 
 SMOOTHING = 1.5  # sigma, in the network's pixels: hides the ripple of its sub-pixel head
+REACH = 5  # of that smoothing
 SURE = 8.0  # a logit past which more certainty should not move an interpolated edge
 BORDER = 2  # of the network's pixels, added so that a region can reach the window's edge
 
 
 def outlines(logits: Logits, threshold: float = 0) -> list[Pixels]:
     """The outer contour of each region above `threshold`, largest first."""
-    above = (logits > threshold).view(np.uint8)
-    contours, _ = cv2.findContours(above, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    return _outer_rings((logits > threshold).view(np.uint8))
+
+
+def _outer_rings(mask: Pixels) -> list[Pixels]:
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     return sorted(contours, key=cv2.contourArea, reverse=True)
 
 
@@ -59,10 +63,13 @@ class Region:
         The edge is found between the network's pixels and then enlarged, so it stays smooth, and
         costs the same on a photo of any size.
         """
-        depth = np.minimum(np.abs(self.logits), SURE)
-        alone = np.where(self._inside.view(bool), depth, -depth)
+        left, top, width, height = cv2.boundingRect(self.outline)
+        near = Box(left - REACH, top - REACH, left + width + REACH, top + height + REACH)
+        near = near.clipped(frame_of(self.logits))
+        depth = np.minimum(np.abs(self.logits[near.slices]), SURE)
+        alone = cv2.copyTo(depth, self._inside[near.slices], -depth)
         alone = cv2.copyMakeBorder(alone, *(BORDER,) * 4, cv2.BORDER_REPLICATE)
-        field = cv2.GaussianBlur(alone, (9, 9), SMOOTHING)
+        field = cv2.GaussianBlur(alone, (2 * REACH - 1,) * 2, SMOOTHING)
         # Smoothing can cut a thin neck or close a thin gap.
         level = min(0, float(field.max()) - 1e-3)
         x, y = (inner := outlines(field, level)[0][:, 0]).T
@@ -72,13 +79,13 @@ class Region:
         ) / np.float32(2)
         steepness = np.hypot(*slope.T)[:, None] + 1e-6
         reach = np.minimum((field[y, x, None] - level) / steepness, 1)
-        edge = (inner - reach * slope / steepness + 0.5 - BORDER) * self._scale - 0.5
+        edge = (inner + near[:2] - reach * slope / steepness + 0.5 - BORDER) * self._scale - 0.5
         # A polygon covers the pixels on its outline, so that runs half a pixel inside the edge.
         inward = slope / self._scale
         edge += 0.5 * inward / (np.abs(inward).max(axis=1, keepdims=True) + 1e-6)
         points = np.rint(edge).astype(np.int32).clip(0, np.array(self.window.size, np.int32) - 1)
         if min(self._scale) < 4:  # rounding may have made it touch or cross itself
-            points = outlines(filled(points, self.window.size[::-1]))[0][:, 0]
+            points = _outer_rings(filled(points, self.window.size[::-1]))[0][:, 0]
         traced: Pixels = points + np.array(self.window[:2], np.int32)
         return traced
 

@@ -62,8 +62,9 @@ class Segmentation:
             window = self.box.grown(0.1, self._photo.frame)
             sigma = max(FEATHER * max(self.box.size), 0.7)
             alpha = cv2.GaussianBlur(self._mask_within(window) * 255, (0, 0), sigma)
-            rgba = np.dstack([self._photo.crop(window), alpha])
-            cutout.paste(Image.fromarray(rgba * (alpha > 0)[..., None]), window[:2])
+            rgba = cv2.cvtColor(self._photo.crop(window), cv2.COLOR_RGB2RGBA)
+            rgba[..., 3] = alpha
+            cutout.paste(Image.fromarray(cv2.copyTo(rgba, alpha)), window[:2])
         return cutout
 
     def crop(self) -> Image.Image | None:

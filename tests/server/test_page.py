@@ -90,16 +90,19 @@ def test_many_photos_and_their_download(visit, files):
 
 
 @pytest.mark.parametrize(
-    ("event", "field"), [("DragEvent('drop'", "data"), ("ClipboardEvent('paste'", "clipboard")]
+    "event",
+    [
+        "DragEvent('drop', {dataTransfer: files, bubbles: true})",
+        "ClipboardEvent('paste', {clipboardData: files, bubbles: true})",
+    ],
 )
-def test_dropping_and_pasting(visit, files, event, field):
+def test_dropping_and_pasting(visit, files, event):
     page = visit()
     page.evaluate(
         f"""bytes => {{
             const files = new DataTransfer();
             files.items.add(new File([new Uint8Array(bytes)], "a.jpg"));
-            const init = {{{field}{"Transfer" if field == "data" else "Data"}: files, bubbles: true}};
-            document.body.dispatchEvent(new {event}, init));
+            document.body.dispatchEvent(new {event});
         }}""",
         list(files[0]["buffer"]),
     )

@@ -3,6 +3,8 @@
 from io import BytesIO
 from typing import Any
 
+import cv2
+import numpy as np
 from PIL import Image
 
 from tongueseg.batch.layout import FILE_KINDS, Kind
@@ -54,6 +56,6 @@ def jpeg(image: Image.Image) -> bytes:
 
 
 def png(image: Image.Image) -> bytes:
-    encoded = BytesIO()
-    image.save(encoded, "PNG", compress_level=1)
-    return encoded.getvalue()
+    """RGB or RGBA. OpenCV tries one filter on each row where Pillow tries five."""
+    order = cv2.COLOR_RGBA2BGRA if image.mode == "RGBA" else cv2.COLOR_RGB2BGR
+    return cv2.imencode(".png", cv2.cvtColor(np.asarray(image), order))[1].tobytes()

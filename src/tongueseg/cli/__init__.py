@@ -1,57 +1,58 @@
 """The `tongueseg` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
+import gc
 import io
+import os
 import sys
-from typing import Annotated
+from importlib import import_module
 
-import typer
+import click
 
 from tongueseg import __version__
-from tongueseg.cli import check, convert, evaluate, export, measure, segment, serve, train, video
 from tongueseg.cli.terminal import say
 from tongueseg.errors import TonguesegError
 
-app = typer.Typer(
-    help="Find the tongue in photographs, offline. It measures; it never diagnoses.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+COMMANDS = (
+    "segment",
+    "measure",
+    "serve",
+    "video",
+    "check",
+    "convert",
+    "evaluate",
+    "train",
+    "export",
 )
-for command in (
-    segment.segment,
-    measure.measure,
-    serve.serve,
-    video.video,
-    check.check,
-    convert.convert,
-    evaluate.evaluate,
-    train.train,
-    export.export,
-):
-    app.command()(command)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"tongueseg {__version__}")
-        raise typer.Exit
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
 
 
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    pass
+@click.group(cls=_Commands, context_settings={"max_content_width": 100, "show_default": True})
+@click.version_option(__version__, message="tongueseg %(version)s")
+def app() -> None:
+    """Find the tongue in photographs, offline. It measures; it never diagnoses."""
 
 
 def main() -> None:
+    # Searching the libraries' objects for garbage, as they load and again at exit, would take
+    # longer than a photo does.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin as they start
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for names that the terminal lacks
     try:
-        app()
+        app(prog_name="tongueseg")
     except (TonguesegError, OSError) as error:
         for fault in error.args if isinstance(error, TonguesegError) else [error]:
             say(f"error: {fault}", err=True)

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from tongueseg.batch.layout import MEASUREMENTS_NAME, TABLE_NAME, Status
+from tongueseg.cli import options
 from tongueseg.cli.terminal import counted, progress_bar, say
 
 if TYPE_CHECKING:
@@ -19,28 +20,32 @@ if TYPE_CHECKING:
     from tongueseg.batch.runner import Summary, Workers
     from tongueseg.photo.finding import Found
 
-InputsArgument = Annotated[
-    list[Path], typer.Argument(exists=True, readable=False, help="Photos, or folders of them.")
-]
-OutputOption = Annotated[
-    Path, typer.Option("--output", "-o", file_okay=False, help="The results folder.")
-]
-ThreadsOption = Annotated[
-    int | None, typer.Option(min=1, help="Photos at a time. Default: the cores, up to 8.")
-]
-ClusterOption = Annotated[
-    str | None,
-    typer.Option(metavar="ADDRESS", help="A Dask scheduler whose workers see the same paths."),
-]
+places = options.together(
+    click.argument(
+        "inputs",
+        nargs=-1,
+        required=True,
+        type=click.Path(exists=True, readable=False, path_type=Path),
+    ),
+    options.output("The results folder."),
+)
+running = options.together(
+    options.model,
+    options.threads,
+    options.device,
+    click.option(
+        "--cluster", metavar="ADDRESS", help="A Dask scheduler whose workers share paths."
+    ),
+)
 
 
-def photos_in(inputs: list[Path], *passed_over: Path) -> Callable[[], Iterator["Found"]]:
+def photos_in(inputs: tuple[Path, ...], *passed_over: Path) -> Callable[[], Iterator["Found"]]:
     """A function that lists them, since a million are not kept in memory."""
     from tongueseg.batch.inputs import find_inputs
 
     photos = partial(find_inputs, inputs, passed_over)
     if next(photos(), None) is None:
-        raise typer.BadParameter(f"there are no photos in {', '.join(map(str, inputs))}")
+        raise click.UsageError(f"there are no photos in {', '.join(map(str, inputs))}")
     return photos
 
 
@@ -74,7 +79,7 @@ def run(
         summary = run_all(photos(), output.resolve(), request, workers, report)
     _summarise(summary, time.perf_counter() - started)
     say(f"Results: {output / (MEASUREMENTS_NAME if request.settings else TABLE_NAME)}")
-    raise typer.Exit(1 if summary.statuses[Status.ERROR] else 0)
+    sys.exit(1 if summary.statuses[Status.ERROR] else 0)
 
 
 def _summarise(summary: "Summary", seconds: float) -> None:

@@ -1,12 +1,10 @@
 import json
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from tongueseg.cli import labelled
-from tongueseg.cli.options import ModelOption
+from tongueseg.cli import labelled, options
 from tongueseg.cli.terminal import progress_bar, say, say_table
 from tongueseg.errors import DataError
 from tongueseg.files import write_pieces
@@ -17,68 +15,55 @@ if TYPE_CHECKING:
     from tongueseg.labels.dataset import Dataset
 
 
-class Split(StrEnum):
-    TEST = "test"
-    VAL = "val"
-    ALL = "all"
-    TRAIN = "train"
+SPLITS = ("test", "val", "all", "train")  # the first that a set has is the default
 
 
+@click.command()
+@options.model
+@click.option("--predictions", type=options.EXISTING, help="Masks or labels to score instead.")
+@click.option("--against", help='A second model or set of predictions, or "shipped".')
+@click.option("--split", type=click.Choice(SPLITS), help="Default: test, else val, else all.")
+@click.option(
+    "--tolerance", type=click.FloatRange(0), default=2.0, help="Surface Dice's, in pixels."
+)
+@click.option("--csv", type=options.NEW_FILE, help="Write each photo's scores here.")
+@click.option("--report", type=options.NEW_FILE, help="Write an HTML report here.")
+@click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
+@labelled.reading
+@labelled.patients
 def evaluate(
-    data: labelled.DataArgument,
-    model: ModelOption = None,
-    predictions: Annotated[
-        Path | None,
-        typer.Option(exists=True, help="Score these masks or labels instead of a model."),
-    ] = None,
-    against: Annotated[
-        str | None,
-        typer.Option(help='A second model or set of predictions to compare with, or "shipped".'),
-    ] = None,
-    split: Annotated[
-        Split | None, typer.Option(help="Default: test if the set has it, else val, else all.")
-    ] = None,
-    tolerance: Annotated[float, typer.Option(min=0, help="Surface Dice's, in pixels.")] = 2,
-    csv: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="Write each photo's scores here.")
-    ] = None,
-    report: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="Write an HTML report here.")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print only JSON.")] = False,
-    label: labelled.LabelOption = None,
-    format: labelled.FormatOption = None,
-    photos: labelled.PhotosOption = None,
-    patient_pattern: labelled.PatientPatternOption = None,
-    patient_table: labelled.PatientTableOption = None,
-    patient_column: labelled.PatientColumnOption = "patient",
+    data: Path,
+    model: Path | None,
+    predictions: Path | None,
+    against: str | None,
+    split: str | None,
+    tolerance: float,
+    csv: Path | None,
+    report: Path | None,
+    as_json: bool,
+    **reading: Any,
 ) -> None:
     """Score a model, or any tool's predictions, against labelled photos."""
     if model and predictions:
-        raise typer.BadParameter("give --model or --predictions, not both")
+        raise click.UsageError("give --model or --predictions, not both")
     if against and against != "shipped" and not Path(against).exists():
-        raise typer.BadParameter(f"{against} does not exist", param_hint="--against")
+        raise click.BadParameter(f"{against} does not exist", param_hint="--against")
     for path, suffix in ((csv, ".csv"), (report, ".html")):
-        if path and (path.suffix.lower() != suffix or path == patient_table):
-            raise typer.BadParameter(f"{path} must be a {suffix} file of its own")
+        if path and (path.suffix.lower() != suffix or path == reading["patient_table"]):
+            raise click.UsageError(f"{path} must be a {suffix} file of its own")
 
     from tongueseg.evaluation import scoring, tables
     from tongueseg.evaluation.predictions import model_at, predictions_at
 
-    options = labelled.SetOptions(
-        label, format, photos, patient_pattern, patient_table, patient_column
-    )
-    dataset = options.read(data)
+    dataset, label = labelled.SetOptions(**reading).read(data), reading["label"]
     labelled.require_sound(dataset)
     split = _split_to_score(dataset, split)
-    samples = [sample for sample in dataset.samples if split in (sample.split, Split.ALL)]
+    samples = [sample for sample in dataset.samples if split in (sample.split, "all")]
     contenders = [
-        predictions_at(predictions, dataset.samples, label or ())
-        if predictions
-        else model_at(model)
+        predictions_at(predictions, dataset.samples, label) if predictions else model_at(model)
     ]
     if against:
-        contenders.append(_contender_at(against, dataset, label or []))
+        contenders.append(_contender_at(against, dataset, label))
     with progress_bar("Scoring", len(samples) * len(contenders)) as advance:
         evaluations = [scoring.evaluate(samples, c, tolerance, advance) for c in contenders]
 
@@ -102,14 +87,14 @@ def evaluate(
         _show(dataset, summary)
 
 
-def _split_to_score(dataset: "Dataset", asked: Split | None) -> Split:
-    present = {Split.ALL, *(sample.split for sample in dataset.samples)}
+def _split_to_score(dataset: "Dataset", asked: str | None) -> str:
+    present = {"all", *(sample.split for sample in dataset.samples)}
     if asked and asked not in present:
         raise DataError(f"{dataset.path} has no {asked} split")
-    return asked or next(split for split in Split if split in present)
+    return asked or next(split for split in SPLITS if split in present)
 
 
-def _contender_at(given: str, dataset: "Dataset", classes: list[str]) -> "Contender":
+def _contender_at(given: str, dataset: "Dataset", classes: tuple[str, ...]) -> "Contender":
     from tongueseg.evaluation.predictions import model_at, predictions_at
 
     path = Path(given)
@@ -124,7 +109,7 @@ def _show(dataset: "Dataset", summary: dict[str, Any]) -> None:
     from tongueseg.evaluation import tables
 
     say(labelled.describe(dataset))
-    if summary["split"] != Split.ALL:
+    if summary["split"] != "all":
         say(f"Only its {summary['split']} split is scored; --split chooses another.")
     for line in tables.opening_lines(summary):
         say(line)

@@ -1,10 +1,11 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from tongueseg.cli import options
 from tongueseg.cli.terminal import say
 from tongueseg.errors import needs_extra
 
@@ -13,30 +14,21 @@ if TYPE_CHECKING:
     from tongueseg.training.export import Opener
 
 
-def export(
-    checkpoint: Annotated[
-        Path, typer.Argument(exists=True, help="A checkpoint or a training run.")
-    ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", dir_okay=False, help="The .onnx file to write.")
-    ],
-    photos: Annotated[
-        Path,
-        typer.Option(exists=True, file_okay=False, help="Photos to compare it with PyTorch on."),
-    ],
-    int8: Annotated[
-        bool, typer.Option("--int8", help="Make it faster and smaller, if its masks stay the same.")
-    ] = False,
-    trainable: Annotated[
-        bool, typer.Option("--trainable", help="Also write half-precision weights beside it.")
-    ] = False,
-) -> None:
-    """Turn a checkpoint into one ONNX file, checked against PyTorch."""
+@click.command()
+@click.argument("checkpoint", type=options.EXISTING)
+@options.output("The .onnx file to write.", options.NEW_FILE)
+@click.option("--photos", type=options.FOLDER, required=True, help="Photos to check it on.")
+@click.option(
+    "--int8", is_flag=True, help="Make it faster and smaller, if its masks stay the same."
+)
+@click.option("--trainable", is_flag=True, help="Also write half-precision weights beside it.")
+def export(checkpoint: Path, output: Path, photos: Path, int8: bool, trainable: bool) -> None:
+    """Turn a checkpoint or a run into one ONNX file, checked against PyTorch."""
     weights = output.with_suffix(".safetensors")
     if output.suffix.lower() != ".onnx":
-        raise typer.BadParameter("the name must end in .onnx", param_hint="--output")
+        raise click.BadParameter("the name must end in .onnx", param_hint="--output")
     if trainable and weights.exists():
-        raise typer.BadParameter(f"{weights} exists, and may be a checkpoint: move it first")
+        raise click.UsageError(f"{weights} exists, and may be a checkpoint: move it first")
 
     with needs_extra("train", "exporting"):
         from tongueseg.training.checkpoint import Checkpoint

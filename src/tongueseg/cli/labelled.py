@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
+from tongueseg.cli import options
 from tongueseg.cli.terminal import counted, progress_bar, say
 from tongueseg.labels.format_names import Format
 
@@ -16,33 +17,34 @@ if TYPE_CHECKING:
 
 WARNINGS_SHOWN = 10
 
-DataArgument = Annotated[
-    Path, typer.Argument(exists=True, help="A folder of labelled photos, or one file of labels.")
-]
-LabelOption = Annotated[
-    list[str] | None,
-    typer.Option(help="The tongue's class, if its name does not tell. May be repeated."),
-]
-FormatOption = Annotated[Format | None, typer.Option(help="The labels to read, if it has several.")]
-PhotosOption = Annotated[
-    Path | None,
-    typer.Option(exists=True, file_okay=False, help="The photos, if not with the labels."),
-]
-PatientPatternOption = Annotated[
-    str | None,
-    typer.Option(help="A regular expression that finds the patient in a photo's path."),
-]
-PatientTableOption = Annotated[
-    Path | None,
-    typer.Option(exists=True, dir_okay=False, help="A CSV file of photos and their patients."),
-]
-PatientColumnOption = Annotated[str, typer.Option(help="That table's column of patients.")]
+label = click.option(
+    "--label", multiple=True, help="The tongue's class, if its name does not tell. May be repeated."
+)
+FORMATS = click.Choice([format.value for format in Format])
+format = click.option(
+    "--format", type=FORMATS, help="The labels to read, if there are several kinds."
+)
+reading = options.together(
+    click.argument("data", type=options.EXISTING),
+    label,
+    format,
+    click.option("--photos", type=options.FOLDER, help="The photos, if not with the labels."),
+)
+patients = options.together(
+    click.option(
+        "--patient-pattern", help="A regular expression that finds the patient in a path."
+    ),
+    click.option("--patient-table", type=options.FILE, help="A CSV file of photos and patients."),
+    click.option("--patient-column", default="patient", help="That table's column of patients."),
+)
 
 
 @dataclass(frozen=True)
 class SetOptions:
-    label: list[str] | None
-    format: Format | None
+    """The values of `reading` and `patients`."""
+
+    label: tuple[str, ...]
+    format: str | None
     photos: Path | None
     patient_pattern: str | None = None
     patient_table: Path | None = None
@@ -50,16 +52,18 @@ class SetOptions:
 
     def read(self, data: Path) -> "Dataset":
         if self.patient_pattern and self.patient_table:
-            raise typer.BadParameter("give --patient-pattern or --patient-table, not both")
+            raise click.UsageError("give --patient-pattern or --patient-table, not both")
         try:
             pattern = re.compile(self.patient_pattern or "")
         except re.error as error:
-            raise typer.BadParameter(str(error), param_hint="--patient-pattern") from error
+            raise click.BadParameter(str(error), param_hint="--patient-pattern") from error
 
         from tongueseg.labels import patients
         from tongueseg.labels.dataset import Reading, read_dataset
 
-        dataset = read_dataset(data, Reading(self.label or (), self.format, self.photos))
+        dataset = read_dataset(
+            data, Reading(self.label, Format(self.format) if self.format else None, self.photos)
+        )
         if self.patient_table:
             table = patients.by_table(self.patient_table, self.patient_column, dataset)
             patients.group_by_patient(dataset, table)

@@ -1,55 +1,47 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from tongueseg.batch.layout import Kind
-from tongueseg.cli import batch
-from tongueseg.cli.labelled import FormatOption, LabelOption
-from tongueseg.cli.options import Device, DeviceOption, ModelOption
+from tongueseg.cli import batch, labelled, options
 from tongueseg.errors import MeasureError
+from tongueseg.labels.format_names import Format
 from tongueseg.measurement.settings import parse_settings
 
 
+@click.command()
+@batch.places
+@click.option("--masks", type=options.EXISTING, help="Your own masks or labels, not the model's.")
+@labelled.label
+@labelled.format
+@click.option("--angle", type=float, help="Degrees clockwise from upright. Default: found.")
+@click.option("--mirrored", is_flag=True, help="The photos are mirror images: swap the sides.")
+@click.option("--zones", metavar="TIP,ROOT,SIDE", help="Their shares. Default: 0.2,0.25,0.2.")
+@click.option("--pixels-per-mm", type=float, help="The scale at the tongue.")
+@click.option("--grey-card", metavar="X0,Y0,X1,Y1[,L]", help="A neutral area, and its lightness.")
+@click.option("--chart", metavar="X,Y,...", help="A ColorChecker's corner patches, from the brown.")
+@batch.running
 def measure(
-    inputs: batch.InputsArgument,
-    output: batch.OutputOption,
-    masks: Annotated[
-        Path | None,
-        typer.Option(exists=True, help="Your own masks or labels, in place of the model's."),
-    ] = None,
-    label: LabelOption = None,
-    format: FormatOption = None,
-    angle: Annotated[
-        float | None, typer.Option(help="Degrees clockwise from upright. Default: found.")
-    ] = None,
-    mirrored: Annotated[
-        bool, typer.Option("--mirrored", help="The photos are mirror images: swap the sides.")
-    ] = False,
-    zones: Annotated[
-        str | None, typer.Option(metavar="TIP,ROOT,SIDE", help="Default: 0.2,0.25,0.2.")
-    ] = None,
-    pixels_per_mm: Annotated[float | None, typer.Option(help="The scale at the tongue.")] = None,
-    grey_card: Annotated[
-        str | None,
-        typer.Option(metavar="X0,Y0,X1,Y1[,L]", help="A neutral area, and its lightness if known."),
-    ] = None,
-    chart: Annotated[
-        str | None,
-        typer.Option(
-            metavar="X,Y,...", help="A ColorChecker's brown, bluish green, black and white patches."
-        ),
-    ] = None,
-    model: ModelOption = None,
-    threads: batch.ThreadsOption = None,
-    device: DeviceOption = Device.CPU,
-    cluster: batch.ClusterOption = None,
+    inputs: tuple[Path, ...],
+    output: Path,
+    masks: Path | None,
+    label: tuple[str, ...],
+    format: str | None,
+    model: Path | None,
+    threads: int | None,
+    device: str,
+    cluster: str | None,
+    **wishes: Any,
 ) -> None:
-    """Write measurements.csv: zones, colour, shape, texture and photo quality."""
+    """Write measurements.csv: zones, colour, shape, texture and photo quality.
+
+    INPUTS are photos, or folders of them.
+    """
     try:
-        settings = parse_settings(angle, mirrored, zones, pixels_per_mm, grey_card, chart)
+        settings = parse_settings(**wishes)
     except MeasureError as error:
-        raise typer.BadParameter(str(error)) from error
+        raise click.UsageError(str(error)) from error
 
     from tongueseg.batch.planning import Request
     from tongueseg.batch.work import Setup
@@ -59,7 +51,7 @@ def measure(
     if masks:
         from tongueseg.labels.given import GivenMasks
 
-        given = GivenMasks(masks, photos(), label or (), format)
+        given = GivenMasks(masks, photos(), label, Format(format) if format else None)
         label_for, photos = given.label_for, given.photos
-    request = Request(Setup.of(model, device.value), [Kind.MASK], settings, label_for)
+    request = Request(Setup.of(model, device), [Kind.MASK], settings, label_for)
     batch.run(photos, output, request, threads, cluster)

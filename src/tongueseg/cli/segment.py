@@ -1,29 +1,33 @@
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 
 from tongueseg.batch.layout import MEASURED_KINDS, Kind
 from tongueseg.cli import batch
-from tongueseg.cli.options import Device, DeviceOption, ModelOption
 
 OFFERED = [kind for kind in Kind if kind not in MEASURED_KINDS]
 
 
+@click.command()
+@batch.places
+@click.option("--save", default="mask", help=f"Any of these, with commas: {', '.join(OFFERED)}.")
+@batch.running
 def segment(
-    inputs: batch.InputsArgument,
-    output: batch.OutputOption,
-    save: Annotated[
-        str, typer.Option(help=f"What to write, separated by commas: {', '.join(OFFERED)}.")
-    ] = "mask",
-    model: ModelOption = None,
-    threads: batch.ThreadsOption = None,
-    device: DeviceOption = Device.CPU,
-    cluster: batch.ClusterOption = None,
+    inputs: tuple[Path, ...],
+    output: Path,
+    save: str,
+    model: Path | None,
+    threads: int | None,
+    device: str,
+    cluster: str | None,
 ) -> None:
-    """Write a mask for every photo, and results.csv."""
+    """Write a mask for every photo, and results.csv.
+
+    INPUTS are photos, or folders of them.
+    """
     names = [name.strip().lower() for name in save.split(",")]
     if unknown := [name for name in names if name not in OFFERED]:
-        raise typer.BadParameter(
+        raise click.BadParameter(
             f"{unknown[0]!r} is not one of {', '.join(OFFERED)}", param_hint="--save"
         )
 
@@ -31,5 +35,5 @@ def segment(
     from tongueseg.batch.work import Setup
 
     photos = batch.photos_in(inputs, output)
-    request = Request(Setup.of(model, device.value), set(map(Kind, names)))
+    request = Request(Setup.of(model, device), set(map(Kind, names)))
     batch.run(photos, output, request, threads, cluster)

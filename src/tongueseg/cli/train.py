@@ -1,10 +1,10 @@
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from tongueseg.cli import labelled
+from tongueseg.cli import labelled, options
 from tongueseg.cli.export import export_and_report
 from tongueseg.cli.terminal import counted, say
 from tongueseg.errors import DataError, needs_extra
@@ -19,32 +19,26 @@ if TYPE_CHECKING:
 SPLIT_NAME = "split.csv"
 
 
+@click.command()
+@options.output("The run's folder.")
+@click.option(
+    "--minutes", type=click.FloatRange(0.01), help="Time budget. Default: 10, or the recipe's."
+)
+@click.option("--start-from", type=options.EXISTING, help="A run. Default: the shipped model.")
+@click.option("--recipe", type=options.FILE, help="A TOML recipe, in place of fine-tuning.")
+@click.option("--processes", type=options.COUNT, help="On each machine. Default: one for each GPU.")
+@click.option("--machines", type=options.COUNT, help="How many train together.")
+@labelled.reading
+@labelled.patients
 def train(
-    data: labelled.DataArgument,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", file_okay=False, help="The run's folder.")
-    ],
-    minutes: Annotated[
-        float | None, typer.Option(min=0.01, help="The time budget. Default: 10, or the recipe's.")
-    ] = None,
-    start_from: Annotated[
-        Path | None,
-        typer.Option(exists=True, help="A run or checkpoint. Default: the shipped model."),
-    ] = None,
-    recipe: Annotated[
-        Path | None,
-        typer.Option(exists=True, dir_okay=False, help="A TOML recipe, in place of fine-tuning."),
-    ] = None,
-    processes: Annotated[
-        int | None, typer.Option(min=1, help="On each machine. Default: one for each GPU.")
-    ] = None,
-    machines: Annotated[int | None, typer.Option(min=1, help="How many train together.")] = None,
-    label: labelled.LabelOption = None,
-    format: labelled.FormatOption = None,
-    photos: labelled.PhotosOption = None,
-    patient_pattern: labelled.PatientPatternOption = None,
-    patient_table: labelled.PatientTableOption = None,
-    patient_column: labelled.PatientColumnOption = "patient",
+    data: Path,
+    output: Path,
+    minutes: float | None,
+    start_from: Path | None,
+    recipe: Path | None,
+    processes: int | None,
+    machines: int | None,
+    **reading: Any,
 ) -> None:
     """Fine-tune the model on your photos, export it and compare. Run it again to resume."""
     with needs_extra("train", "training"):
@@ -55,12 +49,8 @@ def train(
         from tongueseg.training.run import Run
         from tongueseg.training.splitting import Split, all_of, split_sets
 
-    options = labelled.SetOptions(
-        label, format, photos, patient_pattern, patient_table, patient_column
-    )
-
     def samples_in(path: Path) -> list["Sample"]:
-        dataset = options.read(path)
+        dataset = labelled.SetOptions(**reading).read(path)
         labelled.require_sound(dataset, against_model=not recipe)
         say(labelled.describe(dataset))
         return dataset.samples

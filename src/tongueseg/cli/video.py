@@ -1,21 +1,19 @@
+import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from tongueseg.cli.options import Device, DeviceOption, ModelOption
+from tongueseg.cli import options
 from tongueseg.cli.terminal import counted, progress_bar, say
 from tongueseg.errors import needs_extra
 
 
-def video(
-    source: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A video file.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", file_okay=False, help="The folder to write to.")
-    ],
-    model: ModelOption = None,
-    device: DeviceOption = Device.CPU,
-) -> None:
+@click.command()
+@click.argument("source", type=options.FILE)
+@options.output("The folder to write to.")
+@options.model
+@options.device
+def video(source: Path, output: Path, model: Path | None, device: str) -> None:
     """Follow the tongue through a video: an overlay, a table of frames and the best still."""
     with needs_extra("video", "reading video"):
         from tongueseg.video.processing import process
@@ -24,7 +22,7 @@ def video(
     from tongueseg.video.tracker import Tracker
 
     # One thread: the encoder needs the other cores more.
-    tracker = Tracker(Segmenter(model, threads=1, device=device.value))
+    tracker = Tracker(Segmenter(model, threads=1, device=device))
     with (
         open_video(source) as opened,
         progress_bar("Tracking", opened.stated_frames or None) as advance,
@@ -37,4 +35,4 @@ def video(
         say(f"The best still is frame {done.still.number}, at {seconds:.2f} s: {done.still_path}")
     if opened.damage:
         say(f"error: {source}: {opened.damage}. The frames that it has were used.", err=True)
-        raise typer.Exit(1)
+        sys.exit(1)

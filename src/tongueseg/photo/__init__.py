@@ -15,7 +15,7 @@ from tongueseg.photo import colour, decoding
 
 PhotoSource = str | os.PathLike[str] | bytes | bytearray | memoryview | Image.Image | Pixels
 
-FIRST_LOOK = 720  # a JPEG's shorter side at first: enough for both passes on most photos
+FIRST_LOOK = 560  # a JPEG's shorter side at first: enough for both passes on most photos
 
 
 class _Decoded(NamedTuple):

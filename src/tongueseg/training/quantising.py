@@ -79,6 +79,7 @@ def _write_int8(model: onnx.ModelProto, views: _Recording, path: Path) -> None:
                 reduce_range=True,  # 7-bit weights cannot overflow on AVX2 without VNNI
                 activation_type=quantization.QuantType.QUInt8,
                 weight_type=quantization.QuantType.QInt8,
+                extra_options={"CalibMovingAverage": True},  # typical ranges, not the widest
             )
             path.write_bytes(target.read_bytes())
     finally:

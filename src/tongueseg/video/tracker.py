@@ -13,8 +13,8 @@ DRIFT = 0.05  # of the window: how far the tongue's box may stray before the win
 RECHECK = 30  # frames between full searches, which alone can reject a look-alike
 MEMORY = 0.9  # the old answer's weight where nothing moves
 GRID = 64  # cells a side, in which change is judged
-QUIET, LOUD = 4, 8  # a change this many times the noise is still rest, or wholly motion
-NOISE_RANGE = (0.15, 0.8)  # grey levels: more than this in most cells is motion too
+QUIET, LOUD = 3.5, 6  # a change this many times the noise is still rest, or wholly motion
+NOISE_RANGE = (0.15, 0.45)  # grey levels: more than this in most cells is motion too
 
 
 class Tracker:
@@ -74,7 +74,7 @@ class Tracker:
             change = cv2.absdiff(view, self._past[0])
             noise = np.clip(np.median(change), *NOISE_RANGE)
             moving = ((change / noise - QUIET) / (LOUD - QUIET)).clip(0, 1)
-            moving = cv2.blur(cv2.dilate(moving, np.ones((13, 13), np.uint8)), (5, 5))
+            moving = cv2.blur(cv2.dilate(moving, np.ones((17, 17), np.uint8)), (5, 5))
             kept = (MEMORY * (1 - moving)).astype(np.float32)
             view = view + kept * (self._past[0] - view)
             logits += cv2.resize(kept, frame_of(logits).size) * (self._past[1] - logits)
