@@ -83,6 +83,9 @@ def throughput(photos, scratch):
         rows.append([f"{count} of {megapixels} MP", *cells, f"{costs[1][1]:.0f}"])
     header = ["JPEGs", "Pillow decodes", "1 thread", "2 threads", "times Pillow's rate", "peak MB"]
     yield table(header, rows)
+    folder = copies(like_a_camera(photos[0], 2, scratch), 100)
+    rates = [f"{100 / command_cost(folder, '--save', kind)[0]:.0f}" for kind in KINDS]
+    yield table(["`--save`", *KINDS], [["100 of 2 MP", *rates]])
 
 
 def start_up(photos, scratch):

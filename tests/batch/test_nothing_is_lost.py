@@ -2,6 +2,7 @@ import errno
 import hashlib
 import json
 import shutil
+import signal
 import sqlite3
 import subprocess
 import time
@@ -164,14 +165,17 @@ def test_a_full_disk_stops_the_run_and_it_resumes(put, segment, out, monkeypatch
     assert list(column(out, "mask").values()) == [f"masks/{name}.png" for name in "abc"]
 
 
-def test_a_killed_run_resumes(tmp_path, put, segment, out):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_resumes(tmp_path, put, segment, out, stop):
     photo = put("in/0.jpg")
     for number in range(1, 80):
         shutil.copy(photo, photo.with_stem(str(number)))
-    with subprocess.Popen(command("segment", photo.parent, "-o", out)) as process:
+    as_in_a_terminal = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    arguments = command("segment", photo.parent, "-o", out, first=as_in_a_terminal)
+    with subprocess.Popen(arguments) as process:
         while process.poll() is None and len(list(out.glob("masks/*.png"))) < 5:
             time.sleep(0.005)
-        process.kill()
+        process.send_signal(stop)
     done = segment("in")
     assert (done.code, "had been done" in done.out, "edited" in done.out) == (0, True, False)
     assert column(out, "mask") == {f"{n}.jpg": f"masks/{n}.png" for n in range(80)}

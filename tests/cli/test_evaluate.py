@@ -49,7 +49,7 @@ def test_a_results_folder_scores_as_the_model_does(tmp_path, put, labelled, draw
 
 
 def test_another_tools_masks(tmp_path, put, labelled, truth):
-    put("theirs/hit.bmp", truth * np.uint8(255))
+    put("theirs/hit.bmp", truth * np.uint8(255)), put("theirs/overlays/hit.jpg")
     found = scores(labelled, "--predictions", tmp_path / "theirs")
     assert (found["iou"], found["misses"], len(found["unanswered_files"])) == (0.5, 1, 3)
 

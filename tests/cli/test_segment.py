@@ -7,6 +7,7 @@ from PIL import Image
 from support import BLANK, column, iou, opened, rows, run, run_apart
 
 import tongueseg
+from tongueseg import runtime
 
 
 @pytest.fixture
@@ -148,3 +149,11 @@ def test_a_missing_extra_says_what_to_install(tmp_path, put):
 def test_help_imports_no_numerical_library():
     done = run_apart("--help", first="import sys; sys.modules.update(numpy=None, PIL=None)")
     assert (done.code, "segment" in done.out) == (0, True)
+
+
+def test_cuda_fails_clearly_where_it_is_not_active(tmp_path, put, segment):
+    if "CUDAExecutionProvider" in runtime.onnxruntime.get_available_providers():
+        pytest.skip("this machine has it")
+    put("in/a.jpg")
+    done = segment("--device", "cuda")
+    assert (done.code, "onnxruntime-gpu" in done.err, (tmp_path / "out").exists()) == (1, 1, 0)

@@ -101,6 +101,7 @@ FAULTS = [
     ),
     ("a.json", labelme(TONGUE, imageWidth=10**6, imageHeight=10**6), "too large"),
     ("a.json", labelme(("tongue", "linestrip", SQUARE)), "no outline"),
+    ("a.json", labelme(TONGUE, ("tongue", "spline", SQUARE)), "'spline' is unknown"),
     ("a.json", labelme(("tongue", "polygon", [[0, 0], [1e9, 0], [0, 9]])), "far outside"),
     ("a.json", labelme(("tongue", "polygon", [[0, 0], [None, 0], [0, 9]])), "not a number"),
     ("all.json", coco([]), "only a box"),

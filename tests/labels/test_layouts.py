@@ -98,3 +98,11 @@ def test_photos_may_be_elsewhere(tmp_path, pair):
         find_samples(tmp_path / "work")
     dataset = read_dataset(tmp_path / "work", Reading(photos=tmp_path / "shots"))
     assert areas(dataset.samples) == [("", 9)]
+
+
+@pytest.mark.parametrize("folders", [("train", "test"), ("ann-lee", "bo")])
+def test_a_stray_mask_is_not_given_to_a_namesake(tmp_path, pair, put, folders):
+    first, second = folders
+    pair(f"images/{first}/1.jpg", f"masks/{first}/1.png", 9)
+    pair(f"images/{second}/2.jpg", f"masks/{first}/2.png", 9)
+    assert len(read_dataset(tmp_path, Reading()).all_errors) == 2

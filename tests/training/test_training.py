@@ -3,11 +3,11 @@ import os
 import socket
 import subprocess
 import time
+from functools import partial
 
 import numpy as np
 import pytest
-from PIL import Image
-from support import BLANK, command, run, run_apart
+from support import BLANK, command, iou, run, run_apart
 
 import tongueseg
 from tongueseg.photo import Photo
@@ -15,7 +15,9 @@ from tongueseg.runtime import SHIPPED_MODEL
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from tongueseg.training import export
+import onnx
+
+from tongueseg.training import export, quantising
 from tongueseg.training.checkpoint import SHIPPED_CHECKPOINT, Checkpoint
 from tongueseg.training.loop import train
 from tongueseg.training.recipe import read_recipe
@@ -147,15 +149,26 @@ def test_photos_without_masks_are_not_taken_for_negatives(tmp_path, put, recipe)
 
 
 def test_the_shipped_files_hold_one_model(tmp_path, put, drawing):
-    photo = put("photos/a.jpg")
-    model = tmp_path / "a.onnx"
-    done = run("export", SHIPPED_CHECKPOINT, "-o", model, "--photos", photo.parent, "--trainable")
-    assert done.code == 0, done.err
-    pixels = np.asarray(Image.fromarray(drawing).resize((256, 192)))
-    again, shipped = (tongueseg.Segmenter(m).model(pixels) for m in (model, SHIPPED_MODEL))
-    assert np.abs(again - shipped).max() < 0.01
+    for shift in (0, 50, 100, 150):
+        put(f"photos/{shift}.jpg", np.roll(drawing, shift, axis=1))
+    model, options = tmp_path / "a.onnx", ("--photos", tmp_path / "photos", "--trainable", "--int8")
+    done = run("export", SHIPPED_CHECKPOINT, "-o", model, *options)
+    assert (done.code, "int8 masks agree" in done.out) == (0, True), done.err
+    assert iou(*(tongueseg.Segmenter(m).segment(drawing).mask for m in (model, None))) > 0.99
     assert same_weights(*map(Checkpoint.load, (tmp_path / "a.safetensors", SHIPPED_CHECKPOINT)))
-    assert b"site-packages" not in model.read_bytes()
+    for path in (model, SHIPPED_MODEL):
+        assert b"site-packages" not in path.read_bytes()
+        tensors = map(onnx.numpy_helper.to_array, onnx.load(path).graph.initializer)
+        assert max(abs(t.astype(int)).max() for t in tensors if t.dtype == np.int8) == 64
+
+
+def test_int8_that_cannot_be_checked_or_differs_is_not_written(tmp_path, drawing, monkeypatch):
+    checkpoint = Checkpoint.load(SHIPPED_CHECKPOINT)
+    monkeypatch.setattr(quantising, "LEAST_AGREEMENT", 1)
+    for pixels, cause in ((BLANK, "at least two photos"), (drawing, "without --int8")):
+        with pytest.raises(tongueseg.ModelError, match=cause):
+            export.export(checkpoint, tmp_path / "a.onnx", [partial(Photo, pixels)] * 2, int8=True)
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_model_that_differs_from_pytorch_is_not_written(tmp_path):

@@ -28,13 +28,15 @@ def find_answers(
         by_id.setdefault(sample.label.photo_id if sample.label else "", []).append(sample.photo)
     root, labels = _labels_in(path, {sample.photo for sample in samples}, classes, format)
     answers: dict[Path, Annotation] = {}
-    for label in labels:
+    for label in sorted(labels, key=lambda label: len(label.source.parts)):
         photos = by_id.get(label.photo_id) if label.photo_id and not label.photo else None
         match photos or index.partners(label, label.source.relative_to(root), direct=False):
             case [first, second, *_]:
                 raise DataError(f"{label} could be for {first} or for {second}")
             case [photo] if photo in answers:
-                raise DataError(f"{answers[photo]} and {label} are both for {photo}")
+                # What lies further down, such as overlays/a.png under a.png, is not the mask.
+                if len(label.source.parts) == len(answers[photo].source.parts):
+                    raise DataError(f"{answers[photo]} and {label} are both for {photo}")
             case [photo]:
                 answers[photo] = label.surest()
     return answers

@@ -68,13 +68,13 @@ def sound_mask(label: Annotation, photo: Photo) -> Mask:
 def _look_at(against_model: bool, sample: Sample) -> _Seen:
     fingerprint = None
     try:
-        photo = sample.open()
+        photo, content = sample.open(), zlib.crc32(sample.content())
         fingerprint = duplicates.fingerprint(photo)
         answer = cache(lambda: shared_segmenter().segment(photo).mask)
         sample, mask = _lined_up(sample, photo, answer)
     except (DataError, PhotoError, MissingExtraError) as error:
         return _Seen(sample, fingerprint, str(error))
-    checksum = zlib.crc32(np.packbits(mask).data, zlib.crc32(fingerprint.data))
+    checksum = zlib.crc32(np.packbits(mask).data, content)
     sample = replace(sample, has_tongue=bool(mask.any()), checksum=f"c{checksum:08x}")
     name = sample.label or sample.photo
     if fault := _inversion(mask, answer):

@@ -83,11 +83,19 @@ class PhotoIndex:
         stems = list(dict.fromkeys([stem, stem_of(stem), plain, UPLOAD_PREFIX.sub("", stem)]))
         for variant in stems:
             yield self._by_whole.get((*folders, variant), [])
+        if folders and tuple(folders) in self._in_folder and not UPLOAD_PREFIX.match(stem):
+            return  # it belongs with that folder's photos, so a namesake elsewhere is another's
+        own_split = split_of(folders)
         for variant in stems:
             for start in range(len(folders)):
                 yield self._by_ending.get((*folders[start:], variant), [])
-            yield self._by_hint.get(("split", split, variant), []) if split else []
-            yield self._by_ending.get((variant,), [])
+            yield (
+                self._by_hint.get(("split", split or own_split, variant), [])
+                if split or own_split
+                else []
+            )
+            unsplit = self._by_hint.get(("split", "", variant), [])
+            yield unsplit if own_split else self._by_ending.get((variant,), [])
         if UPLOAD_PREFIX.match(stem):  # uploading also drops spaces and punctuation
             yield self._by_hint.get(("letters", _letters(stems[-1])), [])
 

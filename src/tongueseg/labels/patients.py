@@ -31,7 +31,7 @@ def by_table(path: Path, column: str, dataset: Dataset) -> Patients:
         header, *rows = read_table(path)
     names = list(map(folded, header))
     if folded(column) not in names:
-        raise DataError(f"{path} has no column {column!r}, only {listed(header)}")
+        raise DataError(f"{path} has no column {column!r} in its first line, only {listed(header)}")
     if any(len(row) > len(header) and any(row[len(header) :]) for row in rows):
         raise DataError(f"{path} has a row with more cells than its header")
     wanted = names.index(folded(column))

@@ -63,7 +63,10 @@ def read_lines(path: Path) -> list[str]:
 def read_table(path: Path) -> list[list[str]]:
     """A CSV file's rows that say something, with their cells stripped."""
     lines = read_text(path).strip().splitlines(keepends=True)
-    dialect = csv.Sniffer().sniff("".join(lines[:1]), ",;\t")
+    try:
+        dialect = csv.Sniffer().sniff("".join(lines[:1]), ",;\t")
+    except csv.Error:
+        raise ValueError("its first line must name two or more columns") from None
     rows = csv.reader(lines, delimiter=dialect.delimiter, skipinitialspace=True)
     return [cells for row in rows if any(cells := [cell.strip() for cell in row])]
 

@@ -46,7 +46,7 @@ def _shape(stored: Any) -> Shape:
     match stored.get("shape_type") or "polygon":
         case "polygon":
             return polygon(label, painting.by_centres, points)
-        case "rectangle" | "oriented_rectangle":
+        case "rectangle" | "oriented_rectangle" | "rotation":
             corners = painting.rectangle(*points.ravel()) if len(points) == 2 else points
             return polygon(label, painting.by_centres, corners, Form.RECTANGLE)
         case "circle":
@@ -54,8 +54,10 @@ def _shape(stored: Any) -> Shape:
         case "mask":
             x, y = map(int, points[0])
             return Shape(label, partial(_patch, base64.b64decode(stored["mask"]), x, y))
-        case _:
+        case "line" | "linestrip" | "point" | "points":
             return Shape(label, None)
+        case unknown:
+            raise ValueError(f"the shape_type {unknown!r} is unknown")
 
 
 def _patch(png: bytes, x: int, y: int, size: Size) -> Mask:

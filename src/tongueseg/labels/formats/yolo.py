@@ -43,8 +43,10 @@ def settings_in(folder: Path) -> dict[str, Any]:
     """A folder's YAML file that names classes, if it has one."""
     for path in sorted(folder.glob("[!.]*.y*ml"), key=lambda path: path.name != SETTINGS_NAME):
         with explaining(path):
+            if b"names" not in (content := read_bytes(path)) and path.name != SETTINGS_NAME:
+                continue
             # As text: YAML would make a class called "no" or "1" something else.
-            settings = yaml.load(read_bytes(path), yaml.BaseLoader)
+            settings = yaml.load(content, yaml.BaseLoader)
             if isinstance(settings, dict) and "names" in settings:
                 names = settings["names"]
                 names = [names] if isinstance(names, str) else names
