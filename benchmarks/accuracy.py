@@ -11,6 +11,7 @@ from benchmarks.variations import on_face, turned
 from tongueseg import Segmenter
 from tongueseg.evaluation.metrics import METRICS
 from tongueseg.evaluation.scoring import evaluate
+from tongueseg.evaluation.tables import figure
 from tongueseg.geometry import iou
 from tongueseg.labels.dataset import find_samples
 from tongueseg.photo import open_photo
@@ -53,7 +54,7 @@ def main():
         ["photos", *(len(s.photos) for s in sets)],
         ["misses", *(len(s.names("missed")) for s in sets)],
     ]
-    rows += [[title, *(f"{s.mean(key):.4f}" for s in sets)] for key, title in METRICS.items()]
+    rows += [[title, *(figure(key, s.mean(key)) for s in sets)] for key, title in METRICS.items()]
     print(table(["", *SETS], rows))
 
     rows = [

@@ -75,7 +75,9 @@ def main():
     rows = [[f"{n}, {len(r)} photos", *np.sum(r, axis=0)] for n, r in flagged.items()]
     rows.append(["degraded copies caught", *(f"{np.mean(caught[f]):.0%}" for f in FLAGS), ""])
     print(table(["", *FLAGS, "any"], rows))
-    print("Axis within 30° of upright:", {n: f"{sum(a)} of {len(a)}" for n, a in angles.items()})
+    upright = np.concatenate(list(angles.values()))
+    print(f"Axis within 30° of upright: {upright.sum()} of {len(upright)}")
+    print("Same zones upside down:", sum(row[1] <= 1 for row in changed["upside down"]))
 
 
 if __name__ == "__main__":

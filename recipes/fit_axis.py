@@ -18,8 +18,8 @@ from tongueseg.measurement.view import view_of
 from tongueseg.photo import Photo
 
 SETS = ("biohit", "closeup", "tonguexpert", "chinrest", "wild")
-PER_SET = 200
-TILT = 5  # degrees: how far from upright the photos are, as a deviation
+PER_SET = 400
+TILT = 3  # degrees: how far from upright the photos are, as a deviation
 PENALTY = 1e-3
 
 

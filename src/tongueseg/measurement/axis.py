@@ -11,18 +11,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from tongueseg.geometry import Points
+from tongueseg.geometry import Pixels, Points
 from tongueseg.measurement.colour import to_lab, to_linear
 from tongueseg.measurement.outline import Tongue
 from tongueseg.measurement.view import View
 
 WEIGHTS = Path(__file__).parents[1] / "weights" / "axis.json"
 DIRECTIONS = 120
-HARMONICS = np.arange(1, 7)
-RINGS = (1.06, 1.14, 1.24)  # of the distance from the centre to the outline
+HARMONICS = np.arange(1, 5)
+RINGS = (1.03, 1.08, 1.15, 1.25, 1.36)  # of the distance from the centre to the outline
 # Scores are logs of odds.
 CLEAR = 2.5  # directions that differ by less say nothing
-LEAD = 1.2  # over the next likely direction: enough to override "upright"
+LEAD = 0.7  # over the next likely direction: enough to override "upright"
 LONG = 1.1  # a ratio of length to width past which an oval has an axis of its own
 
 
@@ -38,14 +38,23 @@ def evidence(tongue: Tongue, view: View) -> Points:
     around = cv2.remap(
         blurred, places.astype(np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
     )
-    lightness, red, yellow = to_lab(to_linear(around)).transpose(2, 0, 1)
-    level = lightness + 16  # dividing by it undoes a change of exposure
-    profiles = np.vstack([8 * shape, 3 * np.log(level), 6 * red / level, 6 * yellow / level])
+    profiles = np.vstack([8 * shape, *_scene(around)])
     waves = np.fft.rfft(profiles)[:, HARMONICS] * 2 / DIRECTIONS
+    waves[1:] /= 3 * np.sqrt(np.mean(np.abs(waves[1:]) ** 2) + 0.01)  # a faint scene counts too
     turned = waves.ravel() * np.exp(1j * np.outer(angles, np.tile(HARMONICS, len(profiles))))
     # A tongue is symmetric about its axis: there, its outline's waves have no sine part.
     lopsided = np.sqrt((turned.imag[:, : len(HARMONICS)] ** 2).sum(axis=1) + 0.01)
     return np.column_stack([turned.real, lopsided])
+
+
+def _scene(rings: Pixels) -> list[Points]:
+    """Colour and contrast round the tongue, in rows of about equal spread."""
+    lightness, red, yellow = to_lab(to_linear(rings)).transpose(2, 0, 1)
+    level = lightness + 16  # dividing by it undoes a change of exposure
+    light, red, yellow = 3 * np.log(level), 6 * red / level, 6 * yellow / level
+    outwards = [2 * np.abs(np.diff(channel, axis=0)) for channel in (light, red)]
+    sideways = 3 * np.abs(np.roll(light, 1, axis=1) - np.roll(light, -1, axis=1)).mean(axis=0)
+    return [light, red, yellow, *outwards, light.min(axis=0), light.max(axis=0), sideways]
 
 
 def find_axis(tongue: Tongue, view: View) -> tuple[float, bool]:
