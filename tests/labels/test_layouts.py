@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support import run
 
 from tongueseg.errors import DataError
 from tongueseg.labels.dataset import Reading, find_samples, read_dataset
@@ -106,3 +107,17 @@ def test_a_stray_mask_is_not_given_to_a_namesake(tmp_path, pair, put, folders):
     pair(f"images/{first}/1.jpg", f"masks/{first}/1.png", 9)
     pair(f"images/{second}/2.jpg", f"masks/{first}/2.png", 9)
     assert len(read_dataset(tmp_path, Reading()).all_errors) == 2
+
+
+def test_lists_beside_images_and_masks_give_the_split(tmp_path, pair):
+    for name, split, area in (("a", "train", 5), ("test", "test", 9)):
+        pair(f"images/{name}.png", f"masks/{name}.png", area)
+        (tmp_path / f"{split}.txt").write_text(f"images/{name}.png masks/{name}.png\n")
+    assert areas(find_samples(tmp_path)) == [("test", 9), ("train", 5)]
+
+
+def test_masks_made_beside_their_photos_are_labels(tmp_path, put):
+    put("lab/train/images/a.jpg")
+    run("segment", tmp_path / "lab/train/images", "-o", tmp_path / "lab/train")
+    (sample,) = find_samples(tmp_path / "lab")
+    assert (sample.split, sample.read()[1].any()) == ("train", True)

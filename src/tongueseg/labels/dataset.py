@@ -64,52 +64,51 @@ def find_samples(path: Path) -> list[Sample]:
 def read_dataset(path: Path, reading: Reading) -> Dataset:
     """`path` is a folder or one label file. No image is opened yet."""
     files = files_of(path, plain=reading.format in (None, Format.MASKS))
-    journalled = _photos_of_results(files.root)
-    photos: list[tuple[PurePath, Path]]
-    if reading.photos:
-        photos = [(name, reading.photos / name) for name in scan(reading.photos).photos]
-    else:
-        photos = journalled or [(name, files.root / name) for name in files.photos]
+    root, listed = (reading.photos, scan(reading.photos)) if reading.photos else (files.root, files)
+    journalled = [] if listed.photos else _photos_of_results(files.root)
+    photos = journalled or [(name, root / name) for name in listed.photos]
     format, labels, errors = read_labels(files, reading.format, {n.stem for n, _ in photos})
-    if journalled and not reading.photos and format in (Format.COCO, Format.LABEL_STUDIO):
+    if journalled and format in (Format.COCO, Format.LABEL_STUDIO):
         # These call a photo by its own path, not by the name of its outputs.
         top = os.path.commonpath([photo.parent for _, photo in journalled])
         photos = [(photo.relative_to(top), photo) for _, photo in journalled]
-    dataset = Dataset(path, format, errors=errors)
-    if not labels and not errors and (reading.format or not files.is_bare):
-        wanted = f"{reading.format} labels" if reading.format else "labels that tongueseg can read"
-        raise DataError(f"{path} has no {wanted}: see the layouts in docs/labels.md")
-    if not photos and not labels and not errors:
-        raise DataError(f"there are no photos in {path}")
+    if not labels and not errors:
+        if reading.format or not files.is_bare:
+            wanted = f"{format} labels" if format else "labels that tongueseg can read"
+            raise DataError(f"{path} has no {wanted}: see the layouts in docs/labels.md")
+        if not photos:
+            raise DataError(f"there are no photos in {path}")
 
-    dataset.classes, labels = with_classes(path, labels, reading.classes)
-    names = {photo: _name(name) for name, photo in reversed(photos)}
-    index = PhotoIndex(photos)
-    paired = _pair(dataset, labels, files, index)
-    for photo, label in paired.items():
-        place = label.source.relative_to(files.root)
-        suffix = PurePath(label.photo).suffix if photo == label.source else photo.suffix
-        names.setdefault(photo, place.with_suffix(suffix).as_posix())
-    samples = [Sample(name, photo, paired.get(photo)) for photo, name in names.items()]
-    samples = with_splits(samples, files, index, dataset.errors)
-
-    partial = journalled or files.is_one_file
-    unread = " ".join(dataset.errors[:1000])
-    for sample in sorted(samples, key=lambda sample: sample.name):
-        if (
-            sample.label
-            or (not format and not errors)
-            or layout.shows_no_tongue(PurePath(sample.name))
-        ):
+    classes, labels = with_classes(path, labels, reading.classes)
+    dataset = Dataset(path, format, classes, errors=list(errors))
+    is_whole = bool(labels) and not (journalled or files.is_one_file)
+    unread = " ".join(errors[:1000])  # a photo whose label is among these needs no second error
+    for sample in _samples(dataset, labels, files, photos):
+        if sample.label or not (labels or errors) or layout.shows_no_tongue(PurePath(sample.name)):
             dataset.samples.append(sample)
         elif files.lists and not sample.split:
             dataset.warnings.append(f"{sample.photo}: it has no label and no split, so is left out")
-        elif not partial and labels and not (errors and sample.photo.stem in unread):
+        elif is_whole and f"{sample.photo.stem}." not in unread:
             dataset.errors.append(
                 f"{sample.photo}: it has no label. If it shows no tongue, give it an empty one "
                 "or move it into a folder called no-tongue"
             )
     return dataset
+
+
+def _samples(
+    dataset: Dataset, labels: list[Annotation], files: Files, photos: list[tuple[PurePath, Path]]
+) -> list[Sample]:
+    """Every photo, labelled or not, in order of name."""
+    names, index = {photo: _name(name) for name, photo in photos}, PhotoIndex(photos)
+    paired = _pair(dataset, labels, files, index)
+    for photo, label in paired.items():  # a label may bring its photo from outside the set
+        place = label.source.relative_to(files.root)
+        suffix = PurePath(label.photo).suffix if photo == label.source else photo.suffix
+        name = _name(place.with_suffix(suffix) if label.per_photo else PurePath(photo.name))
+        names.setdefault(photo, name)
+    samples = [Sample(name, photo, paired.get(photo)) for photo, name in names.items()]
+    return sorted(with_splits(samples, files, index, dataset.errors), key=lambda s: s.name)
 
 
 def with_classes(

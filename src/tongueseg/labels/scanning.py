@@ -26,6 +26,7 @@ NOT_LABELS = frozenset([*yolo.NAME_LISTS, *voc.NAME_LISTS, voc.LEGEND_NAME, "rea
 PICTURE_FOLDERS = frozenset(
     kind.folder for kind in (Kind.CUTOUT, Kind.CROP, Kind.OVERLAY, Kind.ZONES, Kind.THUMBNAIL)
 )
+LIST_FOLDERS = frozenset(["ImageSets", "lists", "split", "splits"])
 LEGEND_REACH = 4  # folders up from a label
 
 
@@ -67,7 +68,7 @@ def scan(root: Path, only: Iterable[str] = ()) -> Files:
 
     def skip(path: Path) -> bool:
         if only and path.parent == root:
-            return path.name not in only
+            return path.name not in only | LIST_FOLDERS and path.suffix.lower() != ".txt"
         if path.name in PICTURE_FOLDERS and (path.parent / JOURNAL_NAME).exists():
             return True
         return bool(layout.DERIVED.fullmatch(folded(path.name))) or _is_results(path)
@@ -77,12 +78,12 @@ def scan(root: Path, only: Iterable[str] = ()) -> Files:
             raise DataError(f"{found.path}: {found.problem}")
         name = PurePath(found.name)
         if name.suffix.lower() not in TEXT_SUFFIXES:
-            images.append(name)
-        elif not only:
+            images += [name] * (not only or name.parts[0] in only)
+        elif not only or (name.parts[0] not in only and layout.split_of([name.stem])):
             texts.append(name)
     stems = {image.stem for image in images}
     for name in texts:
-        for_a_photo = name.stem in stems or name.suffix.lower() != ".txt"
+        for_a_photo = (not only and name.stem in stems) or name.suffix.lower() != ".txt"
         if not for_a_photo and name.parent.name != "labels" and layout.split_of([name.stem]):
             files.lists.append(name)
         elif for_a_photo or name.name.lower() not in NOT_LABELS:
@@ -92,7 +93,8 @@ def scan(root: Path, only: Iterable[str] = ()) -> Files:
 
 
 def _is_results(path: Path) -> bool:
-    return not path.suffix and (path / JOURNAL_NAME).exists()
+    """Unless its masks were made into a set's labels, beside the photos."""
+    return not path.suffix and (path / JOURNAL_NAME).exists() and not (path / "images").exists()
 
 
 def _may_matter(path: Path) -> bool:
@@ -113,10 +115,8 @@ def _sort_images(files: Files, images: list[PurePath], by_folder_alone: bool) ->
             is_mask = layout.is_among_labels(PurePath(_own_role(files.root), image))
         (files.masks if is_mask else files.photos).append(image)
     # Such as BioHit's groundtruth/images: cut-outs, made from the masks.
-    if not by_folder_alone and (
-        apart := [p for p in files.photos if not layout.is_below_labels(p)]
-    ):
-        files.photos = apart
+    if not by_folder_alone:
+        files.photos = [p for p in files.photos if not layout.is_below_labels(p)] or files.photos
     jpegs = {p.with_suffix("") for p in files.photos if p.suffix.lower() in (".jpg", ".jpeg")}
     twins = {p for p in files.photos if p.suffix.lower() == ".png" and p.with_suffix("") in jpegs}
     if not (by_folder_alone or files.masks or described) and 2 * len(twins) > len(jpegs):
