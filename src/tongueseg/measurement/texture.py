@@ -7,7 +7,7 @@ from tongueseg.geometry import Mask, Pixels
 
 LEVELS = 64
 SMOOTHING = 0.8  # pixels of the view: evens out how differently photos were resampled
-# About three pixels away, in six directions, so that a turned photo gives the same.
+# About three pixels away, in eight directions, so that a turned photo gives the same.
 OFFSETS = ((0, 3), (1, 3), (3, 1), (3, 0), (3, -1), (1, -3), (2, 2), (2, -2))
 PROPERTIES = {
     "contrast": "mean squared difference between neighbours' levels",
