@@ -17,6 +17,7 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tongueseg.training import fine_tuning, sampling
+from tongueseg.training.batches import Batch
 from tongueseg.training.checkpoint import Checkpoint
 from tongueseg.training.framing import Labelled
 from tongueseg.training.objective import step_loss
@@ -112,7 +113,7 @@ def test_ignored_pixels_teach_nothing(drawing, truth):
     ignored[:, :64] = 255
 
     def loss(mask, ignored):
-        return step_loss(network, None, [Labelled(pixels, mask, ignored)], [], Loss(), "cpu").item()
+        return step_loss(network, None, Batch.of([Labelled(pixels, mask, ignored)]), Loss()).item()
 
     assert loss(mask, ignored) == loss(mask | ignored, ignored)
     assert loss(mask | ignored, None) > 3 * loss(mask, ignored)

@@ -14,9 +14,10 @@ with needs_extra("train", "tongueseg.nn"):
     from tongueseg.nn.bghnet import BGHNet
     from tongueseg.nn.lite import BGHNetLite
     from tongueseg.nn.network import Network
+    from tongueseg.nn.teacher import Teacher
 
-NETWORKS: dict[str, Callable[[], Network]] = {
-    "bghnet-lite": BGHNetLite,
+PRETRAINED: dict[str, Callable[..., Network]] = {"bghnet-lite": BGHNetLite, "teacher": Teacher}
+NETWORKS: dict[str, Callable[[], Network]] = PRETRAINED | {
     "bghnet": BGHNet,
     "bghnet-no-grb": partial(BGHNet, grb=False),
     "bghnet-no-cgm": partial(BGHNet, cgm=False),
@@ -32,12 +33,12 @@ NETWORKS: dict[str, Callable[[], Network]] = {
 def build(name: str, pretrained: bool = False) -> Network:
     """A new network. In eval mode it maps (N, 3, H, W) to logits (N, 1, H, W).
 
-    `pretrained` downloads ImageNet weights for bghnet-lite's encoder.
+    `pretrained` downloads the encoder's weights, for bghnet-lite and the teacher.
     """
     if name not in NETWORKS:
         raise ModelError(f"there is no network {name!r}; choose from {', '.join(NETWORKS)}")
     if not pretrained:
         return NETWORKS[name]()
-    if name != "bghnet-lite":
-        raise ModelError(f'{name} has no ImageNet weights: use start_from = "random"')
-    return BGHNetLite(pretrained=True)
+    if name not in PRETRAINED:
+        raise ModelError(f'{name} has no pretrained encoder: use start_from = "random"')
+    return PRETRAINED[name](pretrained=True)

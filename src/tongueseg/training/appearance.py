@@ -48,7 +48,41 @@ def degrade(rng: Generator, pixels: Pixels) -> Pixels:
     if kind < 0.65:
         noise = rng.standard_normal(pixels.shape, np.float32) * rng.uniform(2, 12)
         return cv2.add(pixels, noise, dtype=cv2.CV_8U)
-    _, jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(15, 70))])
+    return _compressed(pixels, int(rng.integers(15, 70)))
+
+
+def harshen(rng: Generator, pixels: Pixels, mask: Pixels) -> Pixels:
+    """One condition well past the everyday ones of `recolour` and `degrade`."""
+    size = frame_of(pixels).size
+    match rng.integers(5):
+        case 0:  # dim, and so noisy
+            dimmed = _curved(pixels, log_uniform(rng, 0.2, 0.6), log_uniform(rng, 0.9, 1.5))
+            noise = rng.standard_normal(pixels.shape, np.float32) * rng.uniform(0, 4)
+            return cv2.add(dimmed, noise, dtype=cv2.CV_8U)
+        case 1:  # coloured light
+            gains = np.exp(rng.normal(0, 0.22, 3))
+            return cv2.multiply(pixels, (*(gains / gains.mean()), 0))
+        case 2:  # dark skin, beginning at a varying distance so that it does not trace the outline
+            darker = _curved(pixels, rng.uniform(0.3, 0.75), log_uniform(rng, 1, 1.5))
+            reach = int(log_uniform(rng, 3, 41)) | 1
+            return blend(darker, pixels, cv2.blur(mask, (reach, reach)) / rng.uniform(60, 200))
+        case 3:  # a shaken or unfocused camera
+            reach = rng.uniform(0.5, 1, 2) * log_uniform(rng, 2, 9)
+            kernel, spread = np.zeros((11, 11), np.uint8), (reach[0], reach[1] * rng.random())
+            cv2.ellipse(kernel, ((5, 5), spread, rng.uniform(0, 180)), (1,), cv2.FILLED)
+            return cv2.blur(cv2.filter2D(pixels, -1, kernel / kernel.sum()), (3, 3))
+        case _:  # few pixels, compressed
+            share = log_uniform(rng, 0.2, 0.7)
+            small = cv2.resize(pixels, None, fx=share, fy=share, interpolation=cv2.INTER_AREA)
+            return cv2.resize(_compressed(small, int(rng.integers(25, 95))), size)
+
+
+def _curved(pixels: Pixels, gain: float, gamma: float) -> Pixels:
+    return cv2.LUT(pixels, np.rint(255 * gain * np.linspace(0, 1, 256) ** gamma).astype(np.uint8))
+
+
+def _compressed(pixels: Pixels, quality: int) -> Pixels:
+    _, jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 
 

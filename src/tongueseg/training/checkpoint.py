@@ -14,7 +14,9 @@ from tongueseg.nn import build
 from tongueseg.nn.network import Network
 from tongueseg.training.recipe import Recipe
 
-FORMAT_VERSION = 2  # version 1 lacks `seconds`, `score` and some recipe keys, and reads as it is
+FORMAT_VERSION = (
+    3  # earlier ones lack recipe keys, and 1 `seconds` and `score`; all read as they are
+)
 CHECKPOINT_NAME = "checkpoint.safetensors"
 BEST_NAME = "best.safetensors"
 SHIPPED_CHECKPOINT = Path(__file__).parents[1] / "weights" / "bghnet-lite.safetensors"

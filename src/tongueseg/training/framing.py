@@ -72,6 +72,30 @@ def rotate(rng: Generator, labelled: Labelled, degrees: float) -> Labelled:
     )
 
 
+def bend(rng: Generator, labelled: Labelled) -> Labelled:
+    """A smooth distortion, for tongues that are pushed aside or seen at a slant."""
+    width, height = size = frame_of(labelled.mask).size
+    cells = int(rng.integers(2, 6))
+    coarse = rng.standard_normal((cells, cells, 2), np.float32) * (0.16 * width / cells)
+    field = cv2.resize(coarse - coarse.mean((0, 1)), size, interpolation=cv2.INTER_CUBIC)
+    field[..., 0] += np.arange(width, dtype=np.float32)
+    field[..., 1] += np.arange(height, dtype=np.float32)[:, None]
+    whole, fraction = cv2.convertMaps(field, None, cv2.CV_16SC2)  # type: ignore[call-overload]
+    return labelled.each(
+        lambda part: cv2.remap(part, whole, fraction, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    )
+
+
+def cut(rng: Generator, labelled: Labelled) -> Labelled:
+    """Move some of the frame's edges up to the tongue, or into it."""
+    frame = frame_of(labelled.mask)
+    tongue = box_around(labelled.mask) or frame
+    inward = rng.uniform(-0.03, 0.2, 4) * np.tile(tongue.size, 2) * (1, 1, -1, -1)
+    moved = rng.random(4) < rng.uniform(0.3, 0.9)
+    window = Box(*np.where(moved, tongue + inward.astype(int), frame).tolist()).clipped(frame)
+    return labelled.each(lambda part: part[window.slices])
+
+
 def resized(labelled: Labelled, size: Size) -> Labelled:
     return labelled.each(lambda part: resample(part, size))
 

@@ -5,7 +5,6 @@ import math
 import os
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -17,6 +16,8 @@ from lightning_fabric import Fabric
 from torch import nn
 
 from tongueseg.errors import DataError
+from tongueseg.nn.network import Network
+from tongueseg.training.batches import Feed
 from tongueseg.training.checkpoint import Checkpoint
 from tongueseg.training.objective import step_loss
 from tongueseg.training.optimisation import learning_rate, make_optimiser
@@ -59,36 +60,33 @@ def train(recipe: Recipe, split: Split, folder: Path, report: Report) -> bool:
 
 def _train_process(recipe: Recipe, split: Split, run: Run, report: Report, fabric: Fabric) -> None:
     cv2.setNumThreads(1)  # its pool would fight PyTorch's for the cores
+    torch.backends.cudnn.benchmark = True  # every batch of a phase has one shape
     fabric.barrier()  # the first machine has written the checkpoint by now
     # Each process loads its own copy: tensors passed to them would share their memory.
     start = Checkpoint.load(run.last)
     network = _placed(start, fabric)
     model, optimiser = fabric.setup(network, make_optimiser(network, recipe, start.optimiser))
-    teacher = None
+    original = None
     if any(phase.rehearsed for phase in recipe.phases):
-        teacher = _placed(Checkpoint.load(run.base), fabric).eval()
-    stream = SampleStream(split.training, recipe)
+        original = _placed(Checkpoint.load(run.base), fabric).eval()
+    feed = Feed(SampleStream(split.training, recipe), recipe, fabric)
     step, seconds, losses = start.step, start.seconds, []
     with ExitStack() as stack:
-        pool = stack.enter_context(ThreadPoolExecutor(torch.get_num_threads()))
+        stack.callback(feed.close)
         keeper = _Keeper(recipe, split, run, stack) if fabric.is_global_zero else None
         began, since = time.monotonic() - seconds, seconds
         while (position := recipe.position(step, seconds)) < recipe.steps:
             phase, step_in_phase = recipe.phase_at(position)
-            first = step * recipe.batch_size + fabric.global_rank
-            numbers = range(first, (step + 1) * recipe.batch_size, fabric.world_size)
-            taught = max(len(numbers) - round(phase.rehearsed * len(numbers)), 1)
-            batch = [*pool.map(partial(stream.sample, phase=phase), numbers[:taught])]
-            oddities = [*pool.map(partial(stream.oddity, phase=phase), numbers[taught:])]
+            batch = feed.batch(step, phase)
 
             # For dropout: like the samples, it then does not depend on where a run was resumed.
             torch.manual_seed(hash((recipe.seed, step, fabric.global_rank)))
             network.train()
             rate = learning_rate(phase, step_in_phase)
             for group in optimiser.param_groups:
-                group["lr"] = rate
+                group["lr"] = rate * group.get("pace", 1)
             with fabric.autocast():
-                loss = step_loss(model, teacher, batch, oddities, phase.loss, fabric.device)
+                loss = step_loss(model, original, batch, phase.loss)
             optimiser.zero_grad()
             fabric.backward(loss)
             if recipe.gradient_limit:
@@ -111,8 +109,8 @@ def _train_process(recipe: Recipe, split: Split, run: Run, report: Report, fabri
                 losses, since = [], seconds
 
 
-def _placed(checkpoint: Checkpoint, fabric: Fabric) -> nn.Module:
-    network: nn.Module = checkpoint.network().to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+def _placed(checkpoint: Checkpoint, fabric: Fabric) -> Network:
+    network: Network = checkpoint.network().to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if fabric.device.type == "cpu":
         keep_depthwise_in_float32(network)
     return network

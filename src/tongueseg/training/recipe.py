@@ -26,6 +26,7 @@ class PhotoSet(Settings):
     no_tongue: bool = False  # says that having no masks folder is meant
     backdrop: bool = False  # tongues may be pasted onto these photos
     mouth: tuple[Share, Share] | None = None  # where, if they are aligned faces
+    unsure_edge: Share = 0  # ignored on each side of its outlines, in the tongue's size
 
 
 class Augmentation(Settings):
@@ -35,10 +36,16 @@ class Augmentation(Settings):
     pasted_when_wide: Share = 0.5
     pasted_when_close: Share = 0.06
     astray: Share = 0  # close views of lips and skin beside the tongue
+    imitated: Share = 0  # clutter and tongue-free mouths, made from the photos
+    cut: Share = 0  # by the frame's edge
     turned: Share = 0.15
+    tilted: Share = 0  # by any angle, before it is pasted
+    bent: Share = 0
     recoloured: Share = 0.5
     degraded: Share = 0.2
     coated: Share = 0.08
+    marked: Share = 0  # with fissures, ulcers or patches
+    harsh: Share = 0  # dim, strongly tinted, dark-skinned, shaken or coarse
     box_error: Share = 0.04  # of a close view's edges: a deviation, in the tongue's size
 
 
@@ -83,6 +90,7 @@ class Recipe(Settings):
     batch_size: PositiveInt = 16  # over all processes
     processes: PositiveInt = 1  # on each machine
     machines: PositiveInt = 1
+    workers: int | None = Field(default=None, ge=0)  # that make samples for each process
     minutes: float | None = Field(default=None, gt=0)  # the phases are squeezed into this time
     precision: Literal["32-true", "bf16-mixed", "auto"] = "32-true"
     optimiser: Literal["adamw", "sgd"] = "adamw"

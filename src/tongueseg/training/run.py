@@ -12,7 +12,8 @@ from tongueseg.spreadsheet import path_cell
 from tongueseg.training.checkpoint import BEST_NAME, CHECKPOINT_NAME, Checkpoint
 from tongueseg.training.recipe import Recipe
 
-HARMLESS = {"precision", "checkpoint_every", "cached_photos", "minutes", "processes", "machines"}
+HARMLESS = {"precision", "checkpoint_every", "cached_photos", "minutes"}
+HARMLESS |= {"workers", "processes", "machines"}
 
 
 @dataclass(frozen=True)

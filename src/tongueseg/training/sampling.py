@@ -1,13 +1,16 @@
 """The stream of training samples. Each is a function of the seed and its number alone."""
 
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
+from tongueseg.cores import usable_cores
 from tongueseg.geometry import Pixels, box_around, frame_of
 from tongueseg.labels.sample import Sample
-from tongueseg.training import appearance, framing, oddities
+from tongueseg.training import appearance, framing, marks, oddities
 from tongueseg.training.framing import Labelled
 from tongueseg.training.pasting import paste
 from tongueseg.training.recipe import Augmentation, Phase, Recipe
@@ -28,6 +31,19 @@ def read_reduced(sample: Sample) -> Labelled:
     return framing.resized(Labelled(photo.view(photo.frame, size)[0], mask, ignored), size)
 
 
+def _with_edge_ignored(labelled: Labelled, share: float) -> Labelled:
+    width = 2 * round(share * cv2.countNonZero(labelled.mask) ** 0.5) + 1
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (width, width))
+    band = cv2.morphologyEx(labelled.mask, cv2.MORPH_GRADIENT, disc)
+    ignored = labelled.ignored
+    return labelled._replace(ignored=band if ignored is None else cv2.max(band, ignored))
+
+
+def _happens(rng: Generator, share: float) -> bool:
+    """A treatment that is off draws no number, so a new one leaves older recipes' samples alone."""
+    return bool(share) and rng.random() < share
+
+
 class SampleStream:
     """Several threads may draw from it at once."""
 
@@ -40,22 +56,40 @@ class SampleStream:
         shuffle = np.random.default_rng(recipe.seed).permutation
         self._orders = {name: shuffle(len(samples)) for name, samples in sets.items()}
 
+    def __reduce__(self) -> tuple[type, tuple[Sets, Recipe]]:
+        return SampleStream, (self._sets, self._recipe)  # without the cache
+
+    def fill_cache(self) -> None:
+        """Decode every photo now, if all fit."""
+        if self._all_cached:
+            with ThreadPoolExecutor(usable_cores()) as pool:
+                for name, samples in self._sets.items():
+                    list(pool.map(partial(self._read, name), range(len(samples))))
+
     def sample(self, number: int, phase: Phase) -> Labelled:
         """One augmented photo and its soft mask, both `phase.size` square."""
         rng = np.random.default_rng([self._recipe.seed, number])
         shares = phase.augmentation
+        empty = np.zeros((phase.size,) * 2, np.uint8)
         if not phase.random_crop and rng.random() < BLANK_SHARE:
-            empty = np.zeros((phase.size,) * 2, np.uint8)
             return Labelled(appearance.blank(rng, phase.size), empty)
         labelled = self._draw(rng, number, phase)
         if phase.random_crop:
             crop = framing.random_crop(rng, labelled, phase.size, phase.random_crop.rotation)
             return framing.reorient(rng, crop, False) if phase.random_crop.mirrored else crop
+        if _happens(rng, shares.imitated):
+            closed = oddities.without_tongue(labelled)
+            tongueless = Labelled(closed, np.zeros(closed.shape[:2], np.uint8))
+            return Labelled(oddities.oddity(rng, tongueless, phase.size), empty)
         pixels, mask, ignored = self._frame(rng, number, labelled, shares, phase.size)
         if rng.random() < shares.coated and mask.any():
             pixels = appearance.coat(rng, pixels, mask)
+        if _happens(rng, shares.marked):
+            pixels = marks.mark(rng, pixels, mask)
         if rng.random() < shares.recoloured:
             pixels = appearance.recolour(rng, pixels, mask)
+        if _happens(rng, shares.harsh):
+            pixels = appearance.harshen(rng, pixels, mask)
         if rng.random() < shares.degraded:
             pixels = appearance.degrade(rng, pixels)
         return Labelled(pixels, mask, ignored)
@@ -80,18 +114,24 @@ class SampleStream:
         return self._read(set_name, int(self._orders[set_name][place % count]))
 
     def _read_afresh(self, set_name: str, place: int) -> Labelled:
-        return read_reduced(self._sets[set_name][place])
+        labelled = read_reduced(self._sets[set_name][place])
+        share = self._recipe.sets[set_name].unsure_edge
+        return _with_edge_ignored(labelled, share) if share else labelled
 
     def _frame(
         self, rng: Generator, number: int, labelled: Labelled, shares: Augmentation, size: int
     ) -> Labelled:
         wide, turned = rng.random() < shares.wide, rng.random() < shares.turned
-        if turned and rng.random() < 0.4:
+        if _happens(rng, shares.tilted):
+            labelled = framing.rotate(rng, labelled, rng.uniform(-75, 75))
+        elif turned and rng.random() < 0.4:
             labelled = framing.rotate(rng, labelled, rng.uniform(-45, 45))
         elif rng.random() < 0.35:
             labelled = framing.rotate(rng, labelled, rng.normal(0, 7))
         pasted = shares.pasted_when_wide if wide else shares.pasted_when_close
-        if self._backdrops and rng.random() < pasted:
+        if _happens(rng, shares.cut):
+            labelled = framing.cut(rng, labelled)
+        elif self._backdrops and rng.random() < pasted:
             name = str(rng.choice(self._backdrops))
             backdrop = self._pick(rng, number, name)
             if not backdrop.mask.any():
@@ -100,10 +140,13 @@ class SampleStream:
         tongue, frame = box_around(labelled.mask), frame_of(labelled.mask)
         if wide:
             window = framing.wide_window(rng, tongue, frame)
-        elif tongue and not (shares.astray and rng.random() < shares.astray):
+        elif tongue and not _happens(rng, shares.astray):
             window = framing.close_window(
                 rng, tongue, frame, self._recipe.inference.margin, shares.box_error
             )
         else:
             window = framing.reddish_window(rng, labelled)
-        return framing.reorient(rng, framing.view(labelled, window, (size, size)), turned)
+        seen = framing.view(labelled, window, (size, size))
+        if _happens(rng, shares.bent):
+            seen = framing.bend(rng, seen)
+        return framing.reorient(rng, seen, turned)
