@@ -1,4 +1,4 @@
-"""The model card's accuracy tables: python -m benchmarks.accuracy DATA [--model M]"""
+"""The model card's tables: python -m benchmarks.accuracy DATA [--model M] [--accurate]"""
 
 import argparse
 from itertools import cycle
@@ -7,16 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.tables import table
-from benchmarks.variations import on_face, turned
+from benchmarks.variations import CONDITIONS, on_face, tilted
 from tongueseg import Segmenter
+from tongueseg.evaluation.bootstrap import intervals
 from tongueseg.evaluation.metrics import METRICS
 from tongueseg.evaluation.scoring import evaluate
-from tongueseg.evaluation.tables import figure
+from tongueseg.evaluation.tables import figure, interval
 from tongueseg.geometry import iou
 from tongueseg.labels.dataset import find_samples
+from tongueseg.parallel import in_order
 from tongueseg.photo import open_photo
 
 SETS = ("biohit", "closeup", "wild")
+AS_TAKEN = "as taken"
+GOLDEN_ANGLE = 137.508  # its multiples spread evenly around the circle
+WORST, REVIEWED = 0.05, 0.1
 
 
 def evaluate_set(segmenter, data, name):
@@ -24,45 +29,82 @@ def evaluate_set(segmenter, data, name):
     return evaluate(samples, lambda _, photo: segmenter.segment(photo).mask)
 
 
-def varied_ious(segmenter, data):
-    """Each tongue's IoU, by the way that its photo was changed. A miss scores 0."""
-    faces = cycle(sorted(data.glob("no-tongue/test/images/face-*")))
-    ious = {}
-    for name in SETS:
-        for sample in find_samples(data / name / "test"):
-            labelled = sample.read()
-            for title, (pixels, truth) in {
-                "as taken": labelled,
-                "turned by 90°": turned(*labelled),
-                "a tenth of the frame's width, on a face": on_face(
-                    *labelled, open_photo(next(faces)).pixels
-                ),
-            }.items():
-                ious.setdefault(title, []).append(iou(segmenter.segment(pixels).mask, truth))
-    return {title: np.array(values) for title, values in ious.items()}
+def held_back(data):
+    """The test tongues, and faces to put them on."""
+    tongues = [sample for name in SETS for sample in find_samples(data / name / "test")]
+    return tongues, sorted(data.glob("no-tongue/test/images/face-*"))
+
+
+def versions(labelled, number, face):
+    yield AS_TAKEN, labelled
+    yield from ((title, change(*labelled)) for title, change in CONDITIONS.items())
+    yield "any rotation", tilted(*labelled, number * GOLDEN_ANGLE)
+    yield "a tenth of the frame's width, on a face", on_face(*labelled, open_photo(face).pixels)
+
+
+def varied_scores(segmenter, samples, faces):
+    """Each tongue's IoU and confidence, by the way that its photo was changed. A miss scores 0."""
+
+    def scored(job):
+        number, (sample, face) = job
+        return {
+            title: (iou((result := segmenter.segment(pixels)).mask, truth), result.confidence)
+            for title, (pixels, truth) in versions(sample.read(), number, face)
+        }
+
+    photos = [row for _, row in in_order(scored, enumerate(zip(samples, cycle(faces))))]
+    return {title: np.array([photo[title] for photo in photos]).T for title in photos[0]}
+
+
+def scores_table(sets):
+    def cell(scored, key):
+        return f"{figure(key, scored.mean(key))} ({interval(key, scored.intervals[key])})"
+
+    rows = [
+        ["photos", *(len(s.photos) for s in sets)],
+        ["misses", *(len(s.names("missed")) for s in sets)],
+        *([title, *(cell(s, key) for s in sets)] for key, title in METRICS.items()),
+    ]
+    return table(["", *SETS], rows)
+
+
+def robustness_table(varied):
+    rows = []
+    for title, (ious, _) in varied.items():
+        losses = varied[AS_TAKEN][0] - ious
+        (ends,) = intervals(losses[:, None], range(len(losses)))
+        lost = f"{losses.mean():.4f} ({interval('iou', ends)})" * (title != AS_TAKEN)
+        rows.append([title, f"{ious.mean():.4f}", lost, (ious < 0.9).sum(), (ious < 0.5).sum()])
+    return table(["", "mean IoU", "lost", "under IoU 0.9", "under 0.5"], rows)
+
+
+def caught(ious, confidences):
+    """How many of the worst masks are among the least confident, and how many those worst are."""
+    worst = np.argsort(ious)[: round(WORST * len(ious))]
+    reviewed = np.argsort(confidences)[: round(REVIEWED * len(ious))]
+    return np.isin(worst, reviewed).sum(), len(worst)
+
+
+def review_table(varied):
+    rows = []
+    pooled = np.hstack(list(varied.values()))
+    for title, scores in {AS_TAKEN: varied[AS_TAKEN], "in every condition": pooled}.items():
+        masks = scores[:, scores[0] > 0]  # a miss has no mask to review
+        rows.append([title, masks.shape[1], "{} of {}".format(*caught(*masks))])
+    return table(["", "masks", f"worst {WORST:.0%} among the least confident {REVIEWED:.0%}"], rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", type=Path)
+    parser.add_argument("--accurate", action="store_true")
     arguments = parser.parse_args()
-    segmenter, data = Segmenter(arguments.model), arguments.data
+    segmenter, data = Segmenter(arguments.model, 1, accurate=arguments.accurate), arguments.data
 
-    sets = [evaluate_set(segmenter, data, name) for name in SETS]
-    rows = [
-        ["photos", *(len(s.photos) for s in sets)],
-        ["misses", *(len(s.names("missed")) for s in sets)],
-    ]
-    rows += [[title, *(figure(key, s.mean(key)) for s in sets)] for key, title in METRICS.items()]
-    print(table(["", *SETS], rows))
-
-    rows = [
-        [title, f"{(ious > 0.5).sum()} of {len(ious)}", f"{ious.mean():.4f}", (ious < 0.9).sum()]
-        for title, ious in varied_ious(segmenter, data).items()
-    ]
-    print(table(["", "found (IoU over 0.5)", "mean IoU", "under IoU 0.9"], rows))
-
+    print(scores_table([evaluate_set(segmenter, data, name) for name in SETS]))
+    varied = varied_scores(segmenter, *held_back(data))
+    print(robustness_table(varied), review_table(varied), sep="\n")
     empty = evaluate_set(segmenter, data, "no-tongue")
     print(f"False alarms: {len(empty.names('false_alarm'))} of {len(empty.photos)}")
 

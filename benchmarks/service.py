@@ -6,6 +6,7 @@ import re
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 
@@ -42,35 +43,36 @@ async def load(port, jpegs, boxes, clients, count):
     return latencies
 
 
+@contextmanager
+def serving():
+    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE) as server:
+        try:
+            yield server, int(re.search(rb":(\d+)\.", server.stdout.readline())[1])
+        finally:
+            server.kill()
+
+
 def run(photos, scratch):
     jpegs, segmenter = [], Segmenter(threads=1)
     for photo in photos:
         photo.resize((768, 576)).save(buffer := BytesIO(), "JPEG", quality=90)
         jpegs.append(buffer.getvalue())
     boxes, rows = [segmenter.segment(jpeg).box for jpeg in jpegs], []
-    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE) as server:
-        try:
-            port = int(re.search(rb":(\d+)\.", server.stdout.readline())[1])
-            for clients, count in [(1, 300), *[(32, REQUESTS)] * ROUNDS]:
-                start = time.perf_counter()
-                with ThreadPoolExecutor(min(clients, 2)) as pool:
-                    done = [*pool.map(lambda jpeg: segmenter.segment(jpeg).polygons, jpegs * 5)]
-                own_rate, start = len(done) / (time.perf_counter() - start), time.perf_counter()
-                latencies = asyncio.run(load(port, jpegs, boxes, clients, count))
-                rate = count / (time.perf_counter() - start)
-                memory = re.search(
-                    r"VmRSS:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text()
-                )
-                figures = (
-                    own_rate,
-                    rate,
-                    100 * rate / own_rate,
-                    *1000 * np.percentile(latencies, [50, 99]),
-                )
-                rows.append(
-                    [clients, count, *(f"{v:.0f}" for v in (*figures, int(memory[1]) / 1e3))]
-                )
-        finally:
-            server.kill()
+    with serving() as (server, port):
+        for clients, count in [(1, 300), *[(32, REQUESTS)] * ROUNDS]:
+            start = time.perf_counter()
+            with ThreadPoolExecutor(min(clients, 2)) as pool:
+                done = [*pool.map(lambda jpeg: segmenter.segment(jpeg).polygons, jpegs * 5)]
+            own_rate, start = len(done) / (time.perf_counter() - start), time.perf_counter()
+            latencies = asyncio.run(load(port, jpegs, boxes, clients, count))
+            rate = count / (time.perf_counter() - start)
+            memory = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())
+            figures = (
+                own_rate,
+                rate,
+                100 * rate / own_rate,
+                *1000 * np.percentile(latencies, [50, 99]),
+            )
+            rows.append([clients, count, *(f"{v:.0f}" for v in (*figures, int(memory[1]) / 1e3))])
     header = ["clients", "requests", "in process", "over HTTP", "%", "median ms", "p99 ms", "MB"]
     yield table(header, rows)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks import files, service, tracking
+from benchmarks import features, files, service, tracking
 from benchmarks.tables import table
 from benchmarks.timing import interleaved_medians
 from tongueseg import measure, segment
@@ -49,7 +49,9 @@ PARTS = {
     "scale": files.scale,
     "service": service.run,
     "tracking": tracking.run,
+    "video": features.video_command,
     "measuring": measuring,
+    "features": features.photo_features,
     "networks": networks,
 }
 

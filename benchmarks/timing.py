@@ -35,4 +35,4 @@ def interleaved_medians(calls, rounds, burst=3, warm_up=True):
 def process_cost(*arguments):
     """A whole process's seconds, and its peak megabytes."""
     watched = [sys.executable, "-c", WATCHER, *map(os.fspath, arguments)]
-    return tuple(map(float, subprocess.check_output(watched).split()))
+    return tuple(map(float, subprocess.check_output(watched, stderr=subprocess.PIPE).split()))

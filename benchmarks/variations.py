@@ -1,7 +1,10 @@
 """Harder versions of labelled photos. Each maps (pixels, mask) to the same."""
 
+from io import BytesIO
+
 import cv2
 import numpy as np
+from PIL import Image
 
 from tongueseg.geometry import box_around, frame_of
 
@@ -60,6 +63,29 @@ def _exposed(pixels, stops):
     return cv2.convertScaleAbs(pixels, alpha=2 ** (stops / 2.2))
 
 
+def _dim(pixels, mask):
+    """Three stops down, with the noise that comes with it."""
+    noise = 2 * np.random.default_rng(0).standard_normal(pixels.shape, np.float32)
+    return cv2.add(_exposed(pixels, -3), noise, dtype=cv2.CV_8U), mask
+
+
+def _cast(*gains):
+    return lambda pixels, mask: (cv2.multiply(pixels, (*gains, 0)), mask)
+
+
+def _compressed(pixels, mask):
+    Image.fromarray(pixels).save(jpeg := BytesIO(), "JPEG", quality=30)
+    return np.asarray(Image.open(jpeg)), mask
+
+
+def _darker_skin(pixels, mask):
+    """Chosen by its yellowish hue, since darkening all but the tongue would draw its outline."""
+    red, green, blue = cv2.split(np.float32(cv2.GaussianBlur(pixels, (0, 0), _size(mask) / 100)))
+    near = cv2.GaussianBlur(np.float32(mask), (0, 0), _size(mask) / 40)
+    skin = np.clip(8 * (green - blue) / (red + 10) + 0.3, 0, 1) * np.clip(1 - 2 * near, 0, 1)
+    return cv2.blendLinear(cv2.multiply(pixels, (0.5, 0.45, 0.42, 0)), pixels, skin, 1 - skin), mask
+
+
 def _glaring(pixels, mask):
     """White patches over a tenth of the tongue."""
     noise = cv2.resize(np.random.default_rng(0).random((40, 40)), frame_of(mask).size)
@@ -85,4 +111,15 @@ DEGRADATIONS = {
     "glare": _glaring,
     "too_small": lambda pixels, mask: resized(pixels, mask, 70 / _size(mask)),
     "cut_off": _cut_off,
+}
+CONDITIONS = {
+    "dim light": _dim,
+    "warm cast": _cast(1.15, 1, 0.7),
+    "cool cast": _cast(0.8, 1, 1.25),
+    "blur": DEGRADATIONS["blurred"],
+    "JPEG quality 30": _compressed,
+    "darker skin": _darker_skin,
+    "turned by 90°": turned,
+    "upside down": EQUIVALENTS["upside down"],
+    "a sixth cut off by the frame": _cut_off,
 }

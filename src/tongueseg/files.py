@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 
 PART_SUFFIX = ".part"
@@ -14,6 +15,12 @@ def is_clutter(name: str, folder: bool) -> bool:
     if folder:
         return name.startswith(".") or name in SYSTEM_FOLDERS
     return name.startswith("._") or name in SYSTEM_FILES or name.endswith(PART_SUFFIX)
+
+
+def numbered(stem: str) -> Iterator[str]:
+    """The names to try in turn, where several files would have this one."""
+    yield stem
+    yield from (f"{stem}~{number}" for number in count(2))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from tongueseg.batch.journal import Entry, Journal, digest_of
 from tongueseg.batch.layout import FILE_KINDS, Kind
 from tongueseg.errors import OutputError, PhotoError
-from tongueseg.files import replacing, write_atomically
+from tongueseg.files import numbered, replacing, write_atomically
 from tongueseg.photo.decoding import read_file
 from tongueseg.photo.finding import Found
 
@@ -24,7 +24,7 @@ class ResultsFolder:
         self.path = path
         self.journal = journal
         self._has_history = next(journal.entries(), None) is not None
-        self._numbers: dict[str, Iterator[int]] = {}  # still to try, for each name in demand
+        self._untried: dict[str, Iterator[str]] = {}  # for each name in demand
 
     def holds_output(self, path: Path) -> bool:
         """Whether this absolute path is the place of some photo's output."""
@@ -127,8 +127,7 @@ class ResultsFolder:
         first = (path.parent / stem).as_posix()
         if self._is_free(first):
             return first
-        numbers = self._numbers.setdefault(first, count(2))
-        return next(name for number in numbers if self._is_free(name := f"{first}~{number}"))
+        return next(filter(self._is_free, self._untried.setdefault(first, numbered(first))))
 
     def _is_free(self, name: str) -> bool:
         return not self.journal.is_taken(name) and not any(

@@ -118,7 +118,7 @@ def _measure(outcome: Outcome, photo: Photo, result: Segmentation, job: Job) -> 
     try:
         if label:
             from tongueseg.labels.checking import sound_mask
-        mask = sound_mask(label, photo) if label else result.mask
+        mask = sound_mask(label, photo, result.mask) if label else result.mask
         if mask.any():
             analysis = Analysis(photo, mask, settings)
             record |= {"status": Status.OK, "figures": analysis.figures()}

@@ -8,15 +8,11 @@ from tongueseg.cli import labelled, options
 from tongueseg.cli.export import export_and_report
 from tongueseg.cli.terminal import counted, say
 from tongueseg.errors import DataError, needs_extra
-from tongueseg.files import write_pieces
 from tongueseg.model_spec import MODEL_NAME
 
 if TYPE_CHECKING:
     from tongueseg.labels.sample import Sample
     from tongueseg.training.run import Progress
-    from tongueseg.training.splitting import Split
-
-SPLIT_NAME = "split.csv"
 
 
 @click.command()
@@ -73,13 +69,10 @@ def train(
                 f"{data} needs photos with a tongue both to train on and to validate on, "
                 "of different patients and outside its test split"
             )
-        _refuse_other_photos(split, output)
+        Run(output).refuse_other(split)
 
     training, validation = map(all_of, split)
     say(f"Training {settings.network} on {len(training):,} photos; {len(validation):,} validate.")
-    if loop.is_first_machine(settings):
-        Run(output).resume(settings)  # before anything in the folder is changed
-        write_pieces(output / SPLIT_NAME, split.table())
     if not loop.train(settings, split, output, _report):
         say(f"{output} had finished already. To train afresh, name another folder.")
     if loop.is_first_machine(settings):
@@ -90,20 +83,6 @@ def train(
         if any(sample.has_tongue for sample in validation):
             say(f"On {counted(len(validation), 'validation photo')}:")
             show_outcome(output, settings.start_from, validation)
-
-
-def _refuse_other_photos(split: "Split", output: Path) -> None:
-    from tongueseg.training.run import Run
-
-    earlier = output / SPLIT_NAME
-    if (
-        Run(output).last.exists()
-        and earlier.exists()
-        and earlier.read_bytes() != b"".join(split.table())
-    ):
-        raise DataError(
-            f"the photos, labels or split are not those in {earlier}: train into another folder"
-        )
 
 
 def _report(progress: "Progress") -> None:

@@ -56,33 +56,34 @@ def check(dataset: Dataset, against_model: bool, advance: Callable[[], None]) ->
             dataset.warnings.append(f"{dataset.path}: every label is empty")
 
 
-def sound_mask(label: Annotation, photo: Photo) -> Mask:
+def sound_mask(label: Annotation, photo: Photo, answer: Mask) -> Mask:
     """The label on the upright photo, unless a check would call it an error."""
-    answer = cache(lambda: shared_segmenter().segment(photo).mask)
-    _, mask = _lined_up(Sample("", Path(), label), photo, answer)
-    if fault := _inversion(mask, answer):
-        raise DataError(f"{label}: {fault}")
-    return mask
+    return _sound(Sample("", Path(), label), photo, lambda: answer)[1]
 
 
 def _look_at(against_model: bool, sample: Sample) -> _Seen:
     fingerprint = None
     try:
-        photo, content = sample.open(), zlib.crc32(sample.content())
+        photo = sample.open(content := sample.content())
         fingerprint = duplicates.fingerprint(photo)
         answer = cache(lambda: shared_segmenter().segment(photo).mask)
-        sample, mask = _lined_up(sample, photo, answer)
+        sample, mask = _sound(sample, photo, answer)
     except (DataError, PhotoError, MissingExtraError) as error:
         return _Seen(sample, fingerprint, str(error))
-    checksum = zlib.crc32(np.packbits(mask).data, content)
+    checksum = zlib.crc32(np.packbits(mask).data, zlib.crc32(content))
     sample = replace(sample, has_tongue=bool(mask.any()), checksum=f"c{checksum:08x}")
-    name = sample.label or sample.photo
-    if fault := _inversion(mask, answer):
-        return _Seen(sample, fingerprint, f"{name}: {fault}")
     notes = _cautions(sample)
     if against_model and not notes:
         notes = _disagreement(mask, answer())
+    name = sample.label or sample.photo
     return _Seen(sample, fingerprint, "", tuple(f"{name}: {note}" for note in notes))
+
+
+def _sound(sample: Sample, photo: Photo, answer: Callable[[], Mask]) -> tuple[Sample, Mask]:
+    sample, mask = _lined_up(sample, photo, answer)
+    if fault := _inversion(mask, answer):
+        raise DataError(f"{sample.label}: {fault}")
+    return sample, mask
 
 
 def _lined_up(sample: Sample, photo: Photo, answer: Callable[[], Mask]) -> tuple[Sample, Mask]:

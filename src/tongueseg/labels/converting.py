@@ -4,13 +4,12 @@ import os
 import posixpath
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from itertools import count
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 from typing import Any, NamedTuple
 
 from tongueseg.errors import DataError, OutputError
-from tongueseg.files import PART_SUFFIX, write_atomically, write_pieces
+from tongueseg.files import PART_SUFFIX, numbered, write_atomically, write_pieces
 from tongueseg.geometry import Mask
 from tongueseg.labels import layout
 from tongueseg.labels.annotation import Annotation, Truth
@@ -70,6 +69,7 @@ def refuse_if_taken(output: Path) -> None:
 
 def _items(dataset: Dataset) -> list[_Item]:
     items, taken = [], set()
+    untried: dict[tuple[str, PurePosixPath], Iterator[str]] = {}
     for source in dataset.samples or dataset.unpaired:
         if isinstance(source, Sample):
             given, split = PurePosixPath(source.name), source.split
@@ -79,7 +79,7 @@ def _items(dataset: Dataset) -> list[_Item]:
             split = layout.split_named(source.split or source.source.stem * source.is_one_of_many)
         folders = [f for f in given.parent.parts if layout.places([f]) and not layout.split_of([f])]
         first = PurePosixPath(*folders, given.name)
-        names = (first.with_stem(f"{first.stem}~{n}") if n > 1 else first for n in count(1))
+        names = map(first.with_stem, untried.setdefault((split, first), numbered(first.stem)))
         name = next(n for n in names if (split, folded(str(n.with_suffix("")))) not in taken)
         taken.add((split, folded(str(name.with_suffix("")))))
         items.append(_Item(name, split, source))

@@ -78,12 +78,6 @@ def from_runs(runs: Sequence[int] | NDArray[Any], order: Literal["C", "F"], size
     return np.ascontiguousarray(flat.reshape(size[::-1], order=order))
 
 
-def runs_of(mask: Mask) -> list[int]:
-    """The inverse of `from_runs`, by rows."""
-    changes = np.flatnonzero(np.diff(mask.ravel(), prepend=False))
-    return list(np.diff(changes, prepend=0, append=mask.size).tolist())
-
-
 def placed(patch: Mask, x: int, y: int, size: Size) -> Mask:
     mask = np.zeros(size[::-1], bool)
     window = frame_of(patch).moved(x, y)

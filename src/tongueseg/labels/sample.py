@@ -30,8 +30,8 @@ class Sample:
         with decoding.naming(self.photo):
             return decoding.read_file(self.photo)
 
-    def open(self) -> Photo:
-        content = self.content()
+    def open(self, content: bytes | None = None) -> Photo:
+        content = content or self.content()
         with decoding.naming(self.photo):
             return Photo(content)
 

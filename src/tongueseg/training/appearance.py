@@ -67,8 +67,8 @@ def harshen(rng: Generator, pixels: Pixels, mask: Pixels) -> Pixels:
             reach = int(log_uniform(rng, 3, 41)) | 1
             return blend(darker, pixels, cv2.blur(mask, (reach, reach)) / rng.uniform(60, 200))
         case 3:  # a shaken or unfocused camera
-            reach = rng.uniform(0.5, 1, 2) * log_uniform(rng, 2, 9)
-            kernel, spread = np.zeros((11, 11), np.uint8), (reach[0], reach[1] * rng.random())
+            length, width = rng.uniform(0.5, 1, 2) * log_uniform(rng, 2, 9)
+            kernel, spread = np.zeros((11, 11), np.uint8), (length, width * rng.random())
             cv2.ellipse(kernel, ((5, 5), spread, rng.uniform(0, 180)), (1,), cv2.FILLED)
             return cv2.blur(cv2.filter2D(pixels, -1, kernel / kernel.sum()), (3, 3))
         case _:  # few pixels, compressed

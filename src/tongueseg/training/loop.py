@@ -16,6 +16,7 @@ from lightning_fabric import Fabric
 from torch import nn
 
 from tongueseg.errors import DataError
+from tongueseg.files import write_pieces
 from tongueseg.nn.network import Network
 from tongueseg.training.batches import Feed
 from tongueseg.training.checkpoint import Checkpoint
@@ -42,6 +43,8 @@ def train(recipe: Recipe, split: Split, folder: Path, report: Report) -> bool:
     """
     run = Run(folder)
     start = run.resume(recipe)
+    if is_first_machine(recipe):
+        write_pieces(run.split_table, split.table())
     if start and recipe.position(start.step, start.seconds) >= recipe.steps:
         return False
     if not start and is_first_machine(recipe):

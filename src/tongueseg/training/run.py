@@ -11,6 +11,7 @@ from tongueseg.nn import build
 from tongueseg.spreadsheet import path_cell
 from tongueseg.training.checkpoint import BEST_NAME, CHECKPOINT_NAME, Checkpoint
 from tongueseg.training.recipe import Recipe
+from tongueseg.training.splitting import Split
 
 HARMLESS = {"precision", "checkpoint_every", "cached_photos", "minutes"}
 HARMLESS |= {"workers", "processes", "machines"}
@@ -43,6 +44,17 @@ class Run:
     def base(self) -> Path:
         """The trained weights that it began with, if it did."""
         return self.folder / "base.safetensors"
+
+    @property
+    def split_table(self) -> Path:
+        return self.folder / "split.csv"
+
+    def refuse_other(self, split: Split) -> None:
+        table = self.split_table
+        if self.last.exists() and table.exists() and table.read_bytes() != b"".join(split.table()):
+            raise DataError(
+                f"the photos, labels or split are not those in {table}: train into another folder"
+            )
 
     def resume(self, recipe: Recipe) -> Checkpoint | None:
         if not self.last.exists():

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from PIL import Image
 from tongueseg.batch.layout import Status
 from tongueseg.batch.outputs import png
 from tongueseg.errors import VideoError
-from tongueseg.files import replacing, write_atomically, write_pieces
+from tongueseg.files import numbered, replacing, write_atomically, write_pieces
 from tongueseg.geometry import frame_of
 from tongueseg.png import encode_mask
 from tongueseg.spreadsheet import encode_table
@@ -70,6 +70,5 @@ def process(
 
 def _free_paths(folder: Path, stem: str) -> list[Path]:
     """Phones give different videos the same name, so nothing is ever replaced."""
-    stems = (stem if number == 1 else f"{stem}~{number}" for number in count(1))
-    choices = ([folder / f"{name}{ending}" for ending in ENDINGS] for name in stems)
+    choices = ([folder / f"{name}{ending}" for ending in ENDINGS] for name in numbered(stem))
     return next(paths for paths in choices if not any(map(os.path.lexists, paths)))
