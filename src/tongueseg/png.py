@@ -1,32 +1,39 @@
-"""Masks as 1-bit PNG. Pillow packs and filters each pixel, which takes longer than the network."""
+"""Writing PNG. Pillow and OpenCV take several times as long, in filters and in plain zlib."""
 
 import struct
-import zlib
 
 import numpy as np
+from isal import isal_zlib
 
-from tongueseg.geometry import Box, Mask
+from tongueseg.geometry import Box, Mask, Pixels, Size, frame_of
 
 UP = 2  # the filter that stores a row's difference from the one above
+GREY, COLOUR_TYPES = 0, {3: 2, 4: 6}  # by channels
 
 
 def encode_mask(mask: Mask, box: Box | None = None) -> bytes:
-    """If `box` is given, nothing outside its rows is looked at."""
-    height, width = mask.shape
-    top, bottom = (box.y0, box.y1) if box else (0, height)
-    packed = np.packbits(mask[top:bottom], axis=1)
-    rows = np.zeros((height + 1, 1 + packed.shape[1]), np.uint8)
-    rows[top:bottom, 1:] = packed
-    rows[top + 1 : bottom + 1, 1:] -= packed
-    rows[top : bottom + 1, 0] = UP
-    squeezer = zlib.compressobj(1)
-    return (
-        b"\x89PNG\r\n\x1a\n"
-        + _chunk(b"IHDR", struct.pack(">2I5B", width, height, 1, 0, 0, 0, 0))
-        + _chunk(b"IDAT", squeezer.compress(rows[:height].data) + squeezer.flush())
-        + _chunk(b"IEND", b"")
-    )
+    """1-bit. If `box` is given, nothing outside its rows is looked at."""
+    top, bottom = (box.y0, box.y1) if box else (0, len(mask))
+    return _encode(np.packbits(mask[top:bottom], axis=1), top, frame_of(mask).size, 1, GREY)
 
 
-def _chunk(kind: bytes, content: bytes) -> bytes:
-    return len(content).to_bytes(4) + kind + content + zlib.crc32(kind + content).to_bytes(4)
+def encode_picture(pixels: Pixels) -> bytes:
+    """RGB or RGBA."""
+    rows = pixels.reshape(len(pixels), -1)
+    return _encode(rows, 0, frame_of(pixels).size, 8, COLOUR_TYPES[pixels.shape[2]])
+
+
+def _encode(band: Pixels, top: int, size: Size, bits: int, colour_type: int) -> bytes:
+    """`band` holds the bytes of some rows from `top` on. The other rows are zero."""
+    height, bottom = size[1], top + len(band)
+    rows = np.zeros((height, 1 + band.shape[1]), np.uint8)
+    rows[top, 1:] = band[0]
+    np.subtract(band[1:], band[:-1], out=rows[top + 1 : bottom, 1:])
+    rows[top + 1 : bottom, 0] = UP
+    header = struct.pack(">2I5B", *size, bits, colour_type, 0, 0, 0)
+    chunks = (b"IHDR", header), (b"IDAT", isal_zlib.compress(rows.data, 1)), (b"IEND", b"")
+    pieces = [b"\x89PNG\r\n\x1a\n"]
+    for kind, content in chunks:
+        checksum = isal_zlib.crc32(content, isal_zlib.crc32(kind))
+        pieces += [len(content).to_bytes(4), kind, content, checksum.to_bytes(4)]
+    return b"".join(pieces)

@@ -1,7 +1,5 @@
 """The answer for one photo, and what derives from it. Large arrays are built on demand."""
 
-from io import BytesIO
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +7,7 @@ from PIL import Image
 
 from tongueseg.geometry import Box, Mask, Pixels
 from tongueseg.photo import Photo
+from tongueseg.png import encode_picture
 from tongueseg.regions import Region
 
 OUTLINE_COLOUR = (0, 255, 140)
@@ -57,22 +56,34 @@ class Segmentation:
 
     def cutout(self) -> Image.Image:
         """RGBA at the photo's size: the tongue with a soft edge, on transparent black."""
-        cutout = Image.new("RGBA", self.size)
+        return Image.fromarray(self.cutout_array()).copy()  # or it would be read-only
+
+    def crop(self) -> Image.Image | None:
+        """The photo within `box`; None if nothing was found."""
+        return Image.fromarray(self.crop_array()) if self.box else None
+
+    def overlay(self) -> Image.Image:
+        """The photo with the outline drawn on it."""
+        return Image.fromarray(self.overlay_array())
+
+    # For encoders: on a large photo, the way through Pillow and back costs as much as they do.
+
+    def cutout_array(self) -> Pixels:
+        cutout = np.zeros((*self.size[::-1], 4), np.uint8)
         if self.box:
             window = self.box.grown(0.1, self._photo.frame)
             sigma = max(FEATHER * max(self.box.size), 0.7)
             alpha = cv2.GaussianBlur(self._mask_within(window) * 255, (0, 0), sigma)
             rgba = cv2.cvtColor(self._photo.crop(window), cv2.COLOR_RGB2RGBA)
             rgba[..., 3] = alpha
-            cutout.paste(Image.fromarray(cv2.copyTo(rgba, alpha)), window[:2])
+            cv2.copyTo(rgba, alpha, cutout[window.slices])
         return cutout
 
-    def crop(self) -> Image.Image | None:
-        """The photo within `box`; None if nothing was found."""
-        return Image.fromarray(self._photo.crop(self.box)) if self.box else None
+    def crop_array(self) -> Pixels:
+        assert self.box
+        return self._photo.crop(self.box)
 
-    def overlay(self) -> Image.Image:
-        """The photo with the outline drawn on it."""
+    def overlay_array(self) -> Pixels:
         return self._outlined(self._photo.pixels.copy())
 
     def __repr__(self) -> str:
@@ -90,9 +101,7 @@ class Segmentation:
             caption = f"largest of {self.tongue_count} tongues" if self.found else "no tongue"
             cv2.rectangle(pixels, (0, 0), (16 + 11 * len(caption), 30), (0, 0, 0), cv2.FILLED)
             cv2.putText(pixels, caption, (8, 21), 0, 0.6, (255, 255, 255), 1, cv2.LINE_AA)
-        preview = BytesIO()
-        self._outlined(pixels).save(preview, "PNG", compress_level=1)
-        return preview.getvalue()
+        return encode_picture(self._outlined(pixels))
 
     def _mask_within(self, window: Box) -> Pixels:
         mask = np.zeros(window.size[::-1], np.uint8)
@@ -100,9 +109,9 @@ class Segmentation:
             cv2.fillPoly(mask, [self._outline], (1,), offset=(-window.x0, -window.y0))
         return mask
 
-    def _outlined(self, pixels: Pixels) -> Image.Image:
+    def _outlined(self, pixels: Pixels) -> Pixels:
         scale = pixels.shape[1] / self.size[0]
         lines = [np.round(polygon * scale).astype(np.int32) for polygon in self.polygons]
         thickness = max(round(max(pixels.shape) / 500), 1)
         cv2.polylines(pixels, lines, True, OUTLINE_COLOUR, thickness, cv2.LINE_AA)
-        return Image.fromarray(pixels)
+        return pixels

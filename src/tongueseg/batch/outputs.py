@@ -3,12 +3,10 @@
 from io import BytesIO
 from typing import Any
 
-import cv2
-import numpy as np
 from PIL import Image
 
 from tongueseg.batch.layout import FILE_KINDS, Kind
-from tongueseg.png import encode_mask
+from tongueseg.png import encode_mask, encode_picture
 from tongueseg.segmentation import Segmentation
 
 JPEG_LONGEST_SIDE = 65500
@@ -37,9 +35,9 @@ def encode(result: Segmentation, kind: Kind, link: str = "") -> bytes:
         case Kind.OVERLAY:
             return jpeg(result.overlay())
         case Kind.CUTOUT:
-            return png(result.cutout())
+            return encode_picture(result.cutout_array())
         case Kind.CROP:
-            return png(crop) if (crop := result.crop()) else b""
+            return encode_picture(result.crop_array()) if result.found else b""
     from tongueseg.labels.annotation import Truth
     from tongueseg.labels.formats import labelme, yolo
 
@@ -53,9 +51,3 @@ def jpeg(image: Image.Image) -> bytes:
     image.thumbnail((JPEG_LONGEST_SIDE, JPEG_LONGEST_SIDE))
     image.save(encoded, "JPEG", quality=90)
     return encoded.getvalue()
-
-
-def png(image: Image.Image) -> bytes:
-    """RGB or RGBA. OpenCV tries one filter on each row where Pillow tries five."""
-    order = cv2.COLOR_RGBA2BGRA if image.mode == "RGBA" else cv2.COLOR_RGB2BGR
-    return cv2.imencode(".png", cv2.cvtColor(np.asarray(image), order))[1].tobytes()

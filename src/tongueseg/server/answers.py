@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+import numpy as np
 from fastapi import HTTPException, Response
 from pydantic import BaseModel, Field
 
@@ -13,6 +14,7 @@ from tongueseg.measurement.analysis import Analysis, Figures
 from tongueseg.measurement.pictures import zones_picture
 from tongueseg.measurement.settings import Settings
 from tongueseg.photo import Photo, decoding
+from tongueseg.png import encode_picture
 from tongueseg.segmentation import Segmentation
 from tongueseg.segmenter import Segmenter
 from tongueseg.server.uploads import refuse_if_huge
@@ -43,7 +45,7 @@ class Measured(BaseModel):
 def segment(segmenter: Segmenter, content: bytes, output: SegmentOutput, hints: bool) -> Response:
     result = segmenter.segment(photo := _photo(content))
     if output == "overlay":
-        return _picture(outputs.png(result.overlay()), result.found)
+        return _picture(encode_picture(result.overlay_array()), result.found)
     if output != "json":
         return _picture(outputs.encode(result, Kind(output)), result.found)
     return _json(
@@ -77,7 +79,7 @@ def measure(
         return _json(Measured(found=bool(analysis), confidence=confidence, measurements=figures))
     if not analysis:
         raise HTTPException(422, "there is no tongue to draw zones on")
-    return _picture(outputs.png(zones_picture(analysis)), True)
+    return _picture(encode_picture(np.asarray(zones_picture(analysis))), True)
 
 
 def _photo(content: bytes) -> Photo:

@@ -6,15 +6,11 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
-
 from tongueseg.batch.layout import Status
-from tongueseg.batch.outputs import png
 from tongueseg.errors import VideoError
 from tongueseg.files import numbered, replacing, write_atomically, write_pieces
 from tongueseg.geometry import frame_of
-from tongueseg.png import encode_mask
+from tongueseg.png import encode_mask, encode_picture
 from tongueseg.spreadsheet import encode_table
 from tongueseg.video.reading import Video
 from tongueseg.video.stills import BestStill, Still, still_of
@@ -49,7 +45,7 @@ def process(
         with replacing(overlay) as part, video_writer(part, size, video.rate) as add:
             for number, frame in enumerate(chain([first], frames)):
                 result = tracker.track(frame.pixels)
-                add(np.asarray(result.overlay()), frame.seconds)
+                add(result.overlay_array(), frame.seconds)
                 status = Status.OK if result.found else Status.NO_TONGUE
                 row = [number, round(float(frame.seconds), 4), status, round(result.confidence, 4)]
                 if result.box:
@@ -63,7 +59,7 @@ def process(
     write_pieces(table, encode_table(HEADER.split(","), rows()))
     done.still = stills.best
     if done.still:
-        write_atomically(still_path, png(Image.fromarray(done.still.frame.pixels)))
+        write_atomically(still_path, encode_picture(done.still.frame.pixels))
         write_atomically(mask_path, encode_mask(done.still.result.mask))
     return done
 
