@@ -34,6 +34,14 @@ def test_any_way_up(drawing, truth, turns):
     assert iou(tongueseg.segment(np.rot90(drawing, turns)).mask, np.rot90(truth, turns)) > 0.9
 
 
+def test_an_accurate_model_answers_a_mirror_image_alike(drawing, truth):
+    accurate, view = tongueseg.Segmenter(accurate=True), drawing[160:416, 256:512].copy()
+    mirrored = accurate.model(view[:, ::-1])[:, ::-1]
+    assert np.abs(accurate.model(view) - mirrored).mean() < 0.05
+    assert iou(accurate.segment(drawing).mask, truth) > 0.93
+    assert not accurate.segment(BLANK).found
+
+
 def test_a_large_jpeg_matches_its_pixels(drawing):
     large = Image.fromarray(drawing).resize((4001, 3003))
     from_file = tongueseg.segment(encoded(large, "JPEG", quality=92))

@@ -3,16 +3,18 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
 
 from tongueseg.cores import usable_cores
 from tongueseg.errors import ModelError
-from tongueseg.geometry import Logits, Pixels
+from tongueseg.geometry import Logits, Pixels, frame_of, resample
 from tongueseg.model_spec import INPUT_NAME, METADATA_KEY, MODEL_NAME, ModelSpec
 
 SHIPPED_MODEL = Path(__file__).parent / "weights" / "bghnet-lite.onnx"
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 MOST_USEFUL_THREADS = 4  # the network is too small to share among more
+SCALES = (0.875, 1, 1.25)  # of an accurate model's looks
 
 onnxruntime.disable_telemetry_events()  # in case the host program imported it first
 
@@ -37,6 +39,20 @@ class Model:
     def __call__(self, pixels: Pixels) -> Logits:
         logits: Logits = self._session.run(None, {INPUT_NAME: pixels[None]})[0][0, 0]
         return logits
+
+
+class AccurateModel(Model):
+    """The mean of its answers to a view and its mirror image, at several scales."""
+
+    def __call__(self, pixels: Pixels) -> Logits:
+        width, height = size = frame_of(pixels).size
+        answers = []
+        for scale in SCALES:
+            scaled = resample(pixels, (round(width * scale), round(height * scale)))
+            both = super().__call__(scaled) + super().__call__(scaled[:, ::-1].copy())[:, ::-1]
+            answers.append(resample(both / 2, size))
+        mean: Logits = np.mean(answers, axis=0)
+        return mean
 
 
 def model_file(path: str | os.PathLike[str] | None) -> Path:

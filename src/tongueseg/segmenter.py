@@ -6,7 +6,7 @@ from functools import cache
 from tongueseg.geometry import Box
 from tongueseg.photo import Photo, PhotoSource, open_photo
 from tongueseg.regions import Region, outlines
-from tongueseg.runtime import Model
+from tongueseg.runtime import AccurateModel, Model
 from tongueseg.segmentation import Segmentation
 
 CANDIDATE_LOGIT = -1.0  # lenient, as the second look rejects false finds
@@ -25,6 +25,7 @@ class Segmenter:
     `model` is an exported `.onnx` file or a training run's folder; by default, the shipped model.
     `threads` is how many one call may use; by default, the usable cores, up to four.
     `device` is "cpu" or "cuda".
+    `accurate` takes six looks in place of each one.
     """
 
     def __init__(
@@ -32,8 +33,9 @@ class Segmenter:
         model: str | os.PathLike[str] | None = None,
         threads: int | None = None,
         device: str = "cpu",
+        accurate: bool = False,
     ) -> None:
-        self.model = Model(model, threads, device)
+        self.model = (AccurateModel if accurate else Model)(model, threads, device)
 
     def segment(self, photo: PhotoSource | Photo) -> Segmentation:
         """Segment a path, an encoded file's bytes, a PIL image or an RGB uint8 array.

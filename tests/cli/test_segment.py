@@ -34,6 +34,15 @@ def test_a_folder_gets_masks_and_a_table(tmp_path, put, segment, drawing):
     assert written == {"a.png", "results.csv", "journal.sqlite"}
 
 
+def test_accurate_masks_replace_plain_ones_and_back(tmp_path, put, segment, drawing):
+    put("in/a.png")
+    masks = [tongueseg.Segmenter(accurate=a).segment(drawing).mask for a in (False, True)]
+    assert not np.array_equal(*masks)
+    for accurate in (False, True, False):
+        assert segment(*["--accurate"] * accurate).code == 0
+        assert np.array_equal(opened(tmp_path / "out/masks/a.png"), masks[accurate])
+
+
 def test_outputs_are_upright_and_carry_no_metadata(tmp_path, put, segment, drawing):
     exif = Image.Exif()
     exif[0x0112], exif[0x010F] = 6, "SecretCamera"

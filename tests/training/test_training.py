@@ -91,6 +91,11 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, photos, recipe, extr
     assert same_weights(resumed, trained(photos, recipe(40, extra), tmp_path / "whole"))
 
 
+def test_worker_processes_change_no_weight(tmp_path, photos, recipe):
+    runs = [trained(photos, recipe(3, f"workers = {n}"), tmp_path / str(n)) for n in (0, 2)]
+    assert same_weights(*runs)
+
+
 def test_the_seed_matters(tmp_path, photos, recipe):
     runs = [trained(photos, recipe(2, f"seed = {n}"), tmp_path / str(n)) for n in (1, 2)]
     assert not same_weights(*runs)

@@ -30,25 +30,26 @@ class Setup:
 
     model: Path | None
     device: str
-    made_by: str  # the release and the model's digest
+    accurate: bool
+    made_by: str  # the release, the model's digest and how it is run
 
     @classmethod
-    def of(cls, model: Path | None, device: str) -> "Setup":
-        return cls(model and model.resolve(), device, _maker(model))
+    def of(cls, model: Path | None, device: str, accurate: bool) -> "Setup":
+        return cls(model and model.resolve(), device, accurate, _maker(model, accurate))
 
     def segmenter(self) -> Segmenter:
         """One for each process."""
         with _loading:
             if self not in _segmenters:
-                if _maker(self.model) != self.made_by:
+                if _maker(self.model, self.accurate) != self.made_by:
                     raise ModelError("a worker has another model or release of tongueseg")
                 _segmenters.clear()
-                _segmenters[self] = Segmenter(self.model, threads=1, device=self.device)
+                _segmenters[self] = Segmenter(self.model, 1, self.device, self.accurate)
             return _segmenters[self]
 
 
-def _maker(model: Path | None) -> str:
-    return f"{__version__} {digest_of(model_file(model).read_bytes())}"
+def _maker(model: Path | None, accurate: bool) -> str:
+    return f"{__version__} {digest_of(model_file(model).read_bytes())}" + " accurate" * accurate
 
 
 class Measuring(NamedTuple):

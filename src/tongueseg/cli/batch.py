@@ -31,6 +31,7 @@ places = options.together(
 )
 running = options.together(
     options.model,
+    options.accurate,
     options.threads,
     options.device,
     click.option(

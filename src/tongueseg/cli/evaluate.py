@@ -20,6 +20,7 @@ SPLITS = ("test", "val", "all", "train")  # the first that a set has is the defa
 
 @click.command()
 @options.model
+@options.accurate
 @click.option("--predictions", type=options.EXISTING, help="Masks or labels to score instead.")
 @click.option("--against", help='A second model or set of predictions, or "shipped".')
 @click.option("--split", type=click.Choice(SPLITS), help="Default: test, else val, else all.")
@@ -34,6 +35,7 @@ SPLITS = ("test", "val", "all", "train")  # the first that a set has is the defa
 def evaluate(
     data: Path,
     model: Path | None,
+    accurate: bool,
     predictions: Path | None,
     against: str | None,
     split: str | None,
@@ -44,8 +46,8 @@ def evaluate(
     **reading: Any,
 ) -> None:
     """Score a model, or any tool's predictions, against labelled photos."""
-    if model and predictions:
-        raise click.UsageError("give --model or --predictions, not both")
+    if (model or accurate) and predictions:
+        raise click.UsageError("--predictions goes with neither --model nor --accurate")
     if against and against != "shipped" and not Path(against).exists():
         raise click.BadParameter(f"{against} does not exist", param_hint="--against")
     for path, suffix in ((csv, ".csv"), (report, ".html")):
@@ -60,7 +62,9 @@ def evaluate(
     split = _split_to_score(dataset, split)
     samples = [sample for sample in dataset.samples if split in (sample.split, "all")]
     contenders = [
-        predictions_at(predictions, dataset.samples, label) if predictions else model_at(model)
+        predictions_at(predictions, dataset.samples, label)
+        if predictions
+        else model_at(model, accurate)
     ]
     if against:
         contenders.append(_contender_at(against, dataset, label))

@@ -29,6 +29,7 @@ def measure(
     label: tuple[str, ...],
     format: str | None,
     model: Path | None,
+    accurate: bool,
     threads: int | None,
     device: str,
     cluster: str | None,
@@ -53,5 +54,5 @@ def measure(
 
         given = GivenMasks(masks, photos(), label, Format(format) if format else None)
         label_for, photos = given.label_for, given.photos
-    request = Request(Setup.of(model, device), [Kind.MASK], settings, label_for)
+    request = Request(Setup.of(model, device, accurate), [Kind.MASK], settings, label_for)
     batch.run(photos, output, request, threads, cluster)

@@ -21,6 +21,9 @@ model = click.option(
     type=EXISTING,
     help="An exported .onnx file or a training run. Default: the shipped model.",
 )
+accurate = click.option(
+    "--accurate", is_flag=True, help="Slightly better outlines, in about six times the time."
+)
 device = click.option(
     "--device",
     type=click.Choice(["cpu", "cuda"]),

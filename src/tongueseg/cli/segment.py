@@ -17,6 +17,7 @@ def segment(
     output: Path,
     save: str,
     model: Path | None,
+    accurate: bool,
     threads: int | None,
     device: str,
     cluster: str | None,
@@ -35,5 +36,5 @@ def segment(
     from tongueseg.batch.work import Setup
 
     photos = batch.photos_in(inputs, output)
-    request = Request(Setup.of(model, device), set(map(Kind, names)))
+    request = Request(Setup.of(model, device, accurate), set(map(Kind, names)))
     batch.run(photos, output, request, threads, cluster)

@@ -16,6 +16,7 @@ SHORTEST_TOKEN = 8
 @click.option("--certificate", type=options.FILE, help="A PEM file, for HTTPS.")
 @click.option("--key", type=options.FILE, help="The certificate's key.")
 @options.model
+@options.accurate
 @options.threads
 @options.device
 def serve(
@@ -25,6 +26,7 @@ def serve(
     certificate: Path | None,
     key: Path | None,
     model: Path | None,
+    accurate: bool,
     threads: int | None,
     device: str,
 ) -> None:
@@ -50,6 +52,6 @@ def serve(
         if not certificate and not is_loopback(host):
             say("warning: without --certificate, photos cross the network unencrypted", err=True)
 
-    segmenter = Segmenter(model, threads=1, device=device)
+    segmenter = Segmenter(model, threads=1, device=device, accurate=accurate)
     app = create_app(segmenter, threads or default_workers(), token)
     listen(app, host, port, certificate, key, announce)

@@ -12,8 +12,9 @@ from tongueseg.errors import needs_extra
 @click.argument("source", type=options.FILE)
 @options.output("The folder to write to.")
 @options.model
+@options.accurate
 @options.device
-def video(source: Path, output: Path, model: Path | None, device: str) -> None:
+def video(source: Path, output: Path, model: Path | None, accurate: bool, device: str) -> None:
     """Follow the tongue through a video: an overlay, a table of frames and the best still."""
     with needs_extra("video", "reading video"):
         from tongueseg.video.processing import process
@@ -22,7 +23,7 @@ def video(source: Path, output: Path, model: Path | None, device: str) -> None:
     from tongueseg.video.tracker import Tracker
 
     # One thread: the encoder needs the other cores more.
-    tracker = Tracker(Segmenter(model, threads=1, device=device))
+    tracker = Tracker(Segmenter(model, threads=1, device=device, accurate=accurate))
     with (
         open_video(source) as opened,
         progress_bar("Tracking", opened.stated_frames or None) as advance,

@@ -27,8 +27,9 @@ class Contender:
         return [s.name for s in samples if not self.segmenter and s.photo not in self.answers]
 
 
-def model_at(path: Path | None) -> Contender:
-    return Contender(str(path or "the shipped model"), Segmenter(path, threads=1))
+def model_at(path: Path | None, accurate: bool = False) -> Contender:
+    title = str(path or "the shipped model") + " with --accurate" * accurate
+    return Contender(title, Segmenter(path, threads=1, accurate=accurate))
 
 
 def predictions_at(path: Path, samples: Sequence[Sample], classes: Sequence[str]) -> Contender:
