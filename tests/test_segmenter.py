@@ -42,6 +42,21 @@ def test_an_accurate_model_answers_a_mirror_image_alike(drawing, truth):
     assert not accurate.segment(BLANK).found
 
 
+def test_a_tongue_first_seen_in_part_is_not_cut_off_at_the_crop(drawing, truth, monkeypatch):
+    segmenter = tongueseg.Segmenter()
+    network = segmenter.model._session.run
+
+    def seeing_only_the_tip(*arguments):
+        (logits,) = network(*arguments)
+        if logits.shape[-1] == segmenter.model.spec.locate_size:
+            rows = np.flatnonzero((logits[0, 0] > 0).any(axis=1))
+            logits[..., : rows[len(rows) * 2 // 3], :] = -10
+        return [logits]
+
+    monkeypatch.setattr(segmenter.model._session, "run", seeing_only_the_tip)
+    assert iou(segmenter.segment(drawing).mask, truth) > 0.93
+
+
 def test_a_large_jpeg_matches_its_pixels(drawing):
     large = Image.fromarray(drawing).resize((4001, 3003))
     from_file = tongueseg.segment(encoded(large, "JPEG", quality=92))

@@ -57,6 +57,11 @@ class Region:
         overlap = cv2.mean(probabilities, self._inside)[0] * area
         return overlap / (area + float(probabilities.sum()) - overlap)
 
+    def runs_out_of_view(self, frame: Box) -> bool:
+        """Whether it reaches an edge of its window that is not the photo's."""
+        edges = zip(self.box, self.window, frame, strict=True)
+        return any(own == window != photo for own, window, photo in edges)
+
     def trace(self) -> Pixels:
         """int32 (N, 2): x and y of edge pixels in the photo, of one piece with no holes.
 

@@ -10,8 +10,9 @@ from tongueseg.runtime import AccurateModel, Model
 from tongueseg.segmentation import Segmentation
 
 CANDIDATE_LOGIT = -1.0  # lenient, as the second look rejects false finds
+FAINT_LOGIT = -3.0  # more so, when nothing else was found
 MAX_CANDIDATES = 6
-MAX_LOOKS = 3
+MAX_LOOKS = 5
 SETTLED_OVERLAP = 0.8
 BEYOND_DOUBT = 0.975  # a less confident find must hold up in a wider view
 WIDER_MARGINS = 3
@@ -44,20 +45,22 @@ class Segmenter:
         """
         opened = open_photo(photo)
         width, height = self.model.spec.locate_shape(opened.frame.size)
-        tongues, doubt = self._search(opened, (width, height))
+        tongues, doubt = self._search(opened, (width, height), CANDIDATE_LOGIT)
         if not tongues and self.model.spec.refine_size and max(opened.frame.size) > width:
             # A tongue far from the camera may have been too small to see.
-            tongues, second_doubt = self._search(opened, (2 * width, 2 * height))
+            tongues, second_doubt = self._search(opened, (2 * width, 2 * height), FAINT_LOGIT)
             doubt = max(doubt, second_doubt)
         if not tongues:
             return Segmentation(opened, None, doubt, 0)
         largest = max(tongues, key=lambda tongue: tongue.area)
         return Segmentation(opened, largest, largest.confidence, len(tongues))
 
-    def _search(self, photo: Photo, size: tuple[int, int]) -> tuple[list[Region], float]:
+    def _search(
+        self, photo: Photo, size: tuple[int, int], faintest: float
+    ) -> tuple[list[Region], float]:
         """The tongues, and the highest confidence among the rejected candidates."""
         refine_size, least = self.model.spec.refine_size, self.model.spec.min_confidence
-        candidates = self._look(photo, photo.frame, size, CANDIDATE_LOGIT if refine_size else 0)
+        candidates = self._look(photo, photo.frame, size, faintest if refine_size else 0)
         tongues: list[Region] = []
         doubt = 0.0
         for candidate in candidates[:MAX_CANDIDATES]:
@@ -93,18 +96,21 @@ class Segmenter:
 
     def _refine(self, photo: Photo, box: Box, size: int) -> Region | None:
         """Look closely at a box, and again if the tongue turns out to lie differently."""
-        region = None
+        margin, whole = self.model.spec.margin, None
         for _ in range(MAX_LOOKS):
-            window = box.grown(self.model.spec.margin, photo.frame)
+            window = box.grown(margin, photo.frame)
             seen = [r for r in self._look(photo, window, (size, size), 0) if r.box.overlap(box)]
             if not seen:
                 return None
             region = seen[0]
-            shared = region.box.overlap(box)
+            if region.runs_out_of_view(photo.frame):  # its outline is partly the crop's
+                box = region.box.grown(margin, photo.frame)
+                continue
+            whole, shared = region, region.box.overlap(box)
             if shared >= SETTLED_OVERLAP * (region.box.area + box.area - shared):
                 break
             box = region.box
-        return region
+        return whole
 
     def _look(
         self, photo: Photo, window: Box, size: tuple[int, int], threshold: float

@@ -17,8 +17,6 @@ from tongueseg.nn.blocks import interleave
 from tongueseg.nn.losses import HybridLoss
 from tongueseg.nn.preprocessing import normalise
 from tongueseg.training.checkpoint import Checkpoint
-from tongueseg.training.optimisation import make_optimiser
-from tongueseg.training.recipe import Phase, Recipe
 
 RECIPE = """
 network = "{name}"
@@ -70,13 +68,6 @@ def test_trains_exports_and_runs(name, tmp_path, put, drawing, truth):
     assert (
         json.loads(run("evaluate", tmp_path / "set", "--model", model, "--json").out)["count"] == 1
     )
-
-
-def test_the_teachers_encoder_learns_more_slowly_than_its_decoder():
-    network = build("teacher")
-    groups = make_optimiser(network, Recipe(phases=[Phase(steps=1)]), {}).param_groups
-    slow = {id(p) for group in groups if group["pace"] < 1 for p in group["params"]}
-    assert slow == set(map(id, network.encoder.parameters()))
 
 
 def test_bghnet_costs_what_the_paper_says():

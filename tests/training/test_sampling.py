@@ -6,7 +6,8 @@ import pytest
 
 pytest.importorskip("torch", reason="needs the train extra")
 
-from tongueseg.training import marks
+from tongueseg.geometry import box_around
+from tongueseg.training import decoys, marks
 from tongueseg.training.recipe import Augmentation, Phase, PhotoSet, Recipe
 from tongueseg.training.sampling import SampleStream
 from tongueseg.training.splitting import split_sets
@@ -53,6 +54,19 @@ def test_an_unsure_edge_is_ignored_and_nothing_else(stream_of):
         )
         assert (ignored[near] > 127).all()
         assert not ((ignored > 127) & ~far)[8:-8, 8:-8].any()
+
+
+def test_decoys_and_imitations_have_no_tongue(stream_of):
+    stream, phase = stream_of(decoys=1, imitated=0.3)
+    assert not any(stream.sample(number, phase).mask.any() for number in range(30))
+
+
+def test_a_look_alike_has_the_tongues_outline(truth):
+    green, mask = np.full((300, 300, 3), (0, 255, 0), np.uint8), truth * np.uint8(255)
+    for seed in range(10):
+        shape = decoys.look_alike(np.random.default_rng(seed), mask, green).mask > 127
+        filled = [part[box_around(part).slices].mean() for part in (shape, truth)]
+        assert filled[0] == pytest.approx(filled[1], abs=0.02)
 
 
 def test_a_stream_sent_to_another_process_gives_the_same_samples(stream_of):

@@ -14,10 +14,9 @@ with needs_extra("train", "tongueseg.nn"):
     from tongueseg.nn.bghnet import BGHNet
     from tongueseg.nn.lite import BGHNetLite
     from tongueseg.nn.network import Network
-    from tongueseg.nn.teacher import Teacher
 
-PRETRAINED: dict[str, Callable[..., Network]] = {"bghnet-lite": BGHNetLite, "teacher": Teacher}
-NETWORKS: dict[str, Callable[[], Network]] = PRETRAINED | {
+NETWORKS: dict[str, Callable[[], Network]] = {
+    "bghnet-lite": BGHNetLite,
     "bghnet": BGHNet,
     "bghnet-no-grb": partial(BGHNet, grb=False),
     "bghnet-no-cgm": partial(BGHNet, cgm=False),
@@ -33,12 +32,12 @@ NETWORKS: dict[str, Callable[[], Network]] = PRETRAINED | {
 def build(name: str, pretrained: bool = False) -> Network:
     """A new network. In eval mode it maps (N, 3, H, W) to logits (N, 1, H, W).
 
-    `pretrained` downloads the encoder's weights, for bghnet-lite and the teacher.
+    `pretrained` downloads ImageNet weights for bghnet-lite's encoder.
     """
     if name not in NETWORKS:
         raise ModelError(f"there is no network {name!r}; choose from {', '.join(NETWORKS)}")
     if not pretrained:
         return NETWORKS[name]()
-    if name not in PRETRAINED:
-        raise ModelError(f'{name} has no pretrained encoder: use start_from = "random"')
-    return PRETRAINED[name](pretrained=True)
+    if name != "bghnet-lite":
+        raise ModelError(f'{name} has no ImageNet weights: use start_from = "random"')
+    return BGHNetLite(pretrained=True)

@@ -31,10 +31,6 @@ class Network(nn.Module):
     def outputs(self, photos: Tensor) -> Outputs:
         raise NotImplementedError
 
-    def pace(self, parameter: str) -> float:
-        """The share of the learning rate at which the named parameter learns."""
-        return 1
-
     def forward(self, photos: Tensor) -> Tensor | Outputs:
         if self.stride == 1:
             outputs = self.outputs(photos)

@@ -17,7 +17,6 @@ from torch import nn
 
 from tongueseg.errors import DataError
 from tongueseg.files import write_pieces
-from tongueseg.nn.network import Network
 from tongueseg.training.batches import Feed
 from tongueseg.training.checkpoint import Checkpoint
 from tongueseg.training.objective import step_loss
@@ -87,7 +86,7 @@ def _train_process(recipe: Recipe, split: Split, run: Run, report: Report, fabri
             network.train()
             rate = learning_rate(phase, step_in_phase)
             for group in optimiser.param_groups:
-                group["lr"] = rate * group.get("pace", 1)
+                group["lr"] = rate
             with fabric.autocast():
                 loss = step_loss(model, original, batch, phase.loss)
             optimiser.zero_grad()
@@ -112,8 +111,8 @@ def _train_process(recipe: Recipe, split: Split, run: Run, report: Report, fabri
                 losses, since = [], seconds
 
 
-def _placed(checkpoint: Checkpoint, fabric: Fabric) -> Network:
-    network: Network = checkpoint.network().to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+def _placed(checkpoint: Checkpoint, fabric: Fabric) -> nn.Module:
+    network: nn.Module = checkpoint.network().to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if fabric.device.type == "cpu":
         keep_depthwise_in_float32(network)
     return network

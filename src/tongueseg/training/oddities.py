@@ -39,7 +39,7 @@ def without_tongue(labelled: Labelled) -> Pixels:
 
 def _clutter(rng: Generator, photo: Pixels, size: int) -> Pixels:
     """Overlapping blobs and shards of every size, as in a scene, some with the photo's textures."""
-    canvas = _texture(rng, photo, size)
+    canvas = texture(rng, photo, size)
     for _ in range(int(log_uniform(rng, 2, 24))):
         centre, reach = rng.random(2) * size, log_uniform(rng, 0.04, 0.5) * size
         shape = np.zeros((size, size), np.uint8)
@@ -49,11 +49,11 @@ def _clutter(rng: Generator, photo: Pixels, size: int) -> Pixels:
         else:
             corners = centre + rng.normal(0, reach, (rng.integers(3, 6), 2))
             cv2.fillPoly(shape, [corners.astype(np.int32)], (255,))
-        cv2.copyTo(_texture(rng, photo, size), shape, canvas)
+        cv2.copyTo(texture(rng, photo, size), shape, canvas)
     return cv2.GaussianBlur(canvas, (0, 0), log_uniform(rng, 0.4, 1.6))
 
 
-def _texture(rng: Generator, photo: Pixels, size: int) -> Pixels:
+def texture(rng: Generator, photo: Pixels, size: int) -> Pixels:
     if rng.random() < 0.5:
         return appearance.blank(rng, size)
     frame = frame_of(photo)

@@ -4,9 +4,8 @@ import math
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from tongueseg.nn.network import Network
 from tongueseg.training.recipe import Phase, Recipe
 
 MOMENTUM = 0.9
@@ -22,7 +21,7 @@ def learning_rate(phase: Phase, step: int) -> float:
 
 
 def make_optimiser(
-    network: Network, recipe: Recipe, saved: dict[int, dict[str, Tensor]]
+    network: nn.Module, recipe: Recipe, saved: dict[int, dict[str, Tensor]]
 ) -> torch.optim.Optimizer:
     """The recipe's optimiser, in the state that a checkpoint saved."""
     optimiser: torch.optim.Optimizer
@@ -31,12 +30,9 @@ def make_optimiser(
             network.parameters(), momentum=MOMENTUM, weight_decay=recipe.weight_decay, fused=True
         )
     else:
-        kinds: dict[tuple[bool, float], list[Tensor]] = {}
-        for name, weights in network.named_parameters():
-            kinds.setdefault((weights.ndim <= 1, network.pace(name)), []).append(weights)
         groups: list[dict[str, Any]] = [
-            {"params": kinds[flat, pace], "pace": pace} | ({"weight_decay": 0} if flat else {})
-            for flat, pace in sorted(kinds)  # checkpoints number the parameters in this order
+            {"params": [p for p in network.parameters() if p.ndim > 1]},
+            {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0},
         ]
         optimiser = torch.optim.AdamW(
             groups, betas=(MOMENTUM, 0.99), weight_decay=recipe.weight_decay, fused=True

@@ -37,6 +37,7 @@ class Augmentation(Settings):
     pasted_when_close: Share = 0.06
     astray: Share = 0  # close views of lips and skin beside the tongue
     imitated: Share = 0  # clutter and tongue-free mouths, made from the photos
+    decoys: Share = 0  # mouths and tongue-shaped things, made from the backdrops
     cut: Share = 0  # by the frame's edge
     turned: Share = 0.15
     tilted: Share = 0  # by any angle, before it is pasted

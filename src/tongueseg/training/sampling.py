@@ -10,7 +10,7 @@ from numpy.random import Generator
 from tongueseg.cores import usable_cores
 from tongueseg.geometry import Pixels, box_around, frame_of
 from tongueseg.labels.sample import Sample
-from tongueseg.training import appearance, framing, marks, oddities
+from tongueseg.training import appearance, decoys, framing, marks, oddities
 from tongueseg.training.framing import Labelled
 from tongueseg.training.pasting import paste
 from tongueseg.training.recipe import Augmentation, Phase, Recipe
@@ -81,7 +81,10 @@ class SampleStream:
             closed = oddities.without_tongue(labelled)
             tongueless = Labelled(closed, np.zeros(closed.shape[:2], np.uint8))
             return Labelled(oddities.oddity(rng, tongueless, phase.size), empty)
-        pixels, mask, ignored = self._frame(rng, number, labelled, shares, phase.size)
+        if self._backdrops and _happens(rng, shares.decoys):
+            pixels, mask, ignored = self._decoy(rng, number, labelled.mask, phase), empty, None
+        else:
+            pixels, mask, ignored = self._frame(rng, number, labelled, shares, phase.size)
         if rng.random() < shares.coated and mask.any():
             pixels = appearance.coat(rng, pixels, mask)
         if _happens(rng, shares.marked):
@@ -98,6 +101,20 @@ class SampleStream:
         """A picture unlike the set's photos, to ask the starting network about."""
         rng = np.random.default_rng([self._recipe.seed, number])
         return oddities.oddity(rng, self._draw(rng, number, phase), phase.size)
+
+    def _decoy(self, rng: Generator, number: int, tongue: Pixels, phase: Phase) -> Pixels:
+        """Framed as if it were a tongue."""
+        name = str(rng.choice(self._backdrops))
+        backdrop, mouth = self._pick(rng, number, name), self._recipe.sets[name].mouth
+        if backdrop.mask.any():
+            return appearance.blank(rng, phase.size)
+        if mouth:
+            decoy = decoys.lips(rng, backdrop.pixels, mouth)
+        else:
+            decoy = decoys.look_alike(rng, tongue, backdrop.pixels)
+        unpasted = {"pasted_when_wide": 0, "pasted_when_close": 0, "astray": 0, "cut": 0}
+        shares = phase.augmentation.model_copy(update=unpasted)
+        return self._frame(rng, number, decoy, shares, phase.size).pixels
 
     def _draw(self, rng: Generator, number: int, phase: Phase) -> Labelled:
         weights = phase.weights or {name: len(samples) for name, samples in self._sets.items()}
