@@ -1,4 +1,4 @@
-"""The model card's tables: python -m benchmarks.accuracy DATA [--model M] [--accurate]"""
+"""The model card's tables: python -m benchmarks.accuracy DATA [--model M]"""
 
 import argparse
 from itertools import cycle
@@ -68,6 +68,17 @@ def scores_table(sets):
     return table(["", *SETS], rows)
 
 
+def modes_table(model, data):
+    rows = []
+    for title, accurate in {"default": False, "`--accurate`": True}.items():
+        segmenter = Segmenter(model, 1, accurate=accurate)
+        *sets, empty = (evaluate_set(segmenter, data, name) for name in (*SETS, "no-tongue"))
+        poor = sum(photo.scores["iou"] < 0.9 for scored in sets for photo in scored.tongues)
+        alarms = f"{len(empty.names('false_alarm'))} of {len(empty.photos)}"
+        rows.append([title, *(f"{scored.mean('iou'):.4f}" for scored in sets), poor, alarms])
+    return table(["", *SETS, "under IoU 0.9", "false alarms"], rows)
+
+
 def robustness_table(varied):
     rows = []
     for title, (ious, _) in varied.items():
@@ -98,15 +109,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", type=Path)
-    parser.add_argument("--accurate", action="store_true")
     arguments = parser.parse_args()
-    segmenter, data = Segmenter(arguments.model, 1, accurate=arguments.accurate), arguments.data
+    segmenter, data = Segmenter(arguments.model, 1), arguments.data
 
     print(scores_table([evaluate_set(segmenter, data, name) for name in SETS]))
     varied = varied_scores(segmenter, *held_back(data))
     print(robustness_table(varied), review_table(varied), sep="\n")
-    empty = evaluate_set(segmenter, data, "no-tongue")
-    print(f"False alarms: {len(empty.names('false_alarm'))} of {len(empty.photos)}")
+    print(modes_table(arguments.model, data))
 
 
 if __name__ == "__main__":

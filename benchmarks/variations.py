@@ -122,4 +122,5 @@ CONDITIONS = {
     "turned by 90°": turned,
     "upside down": EQUIVALENTS["upside down"],
     "a sixth cut off by the frame": _cut_off,
+    "two stops too bright": DEGRADATIONS["overexposed"],
 }

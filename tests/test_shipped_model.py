@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tongueseg
-from benchmarks.accuracy import evaluate_set, varied_ious
+from benchmarks.accuracy import AS_TAKEN, caught, evaluate_set, held_back, varied_scores
 
 
 @pytest.fixture(scope="module")
@@ -21,12 +22,17 @@ def test_iou(segmenter, data, name, least):
 
 
 def test_false_alarms(segmenter, data):
-    assert len(evaluate_set(segmenter, data, "no-tongue").names("false_alarm")) <= 2
+    assert len(evaluate_set(segmenter, data, "no-tongue").names("false_alarm")) <= 1
 
 
-def test_turned_and_small_tongues_are_found(segmenter, data):
-    for title, ious in varied_ious(segmenter, data).items():
-        assert (ious > 0.5).mean() >= 0.98, title
+def test_hard_conditions_cost_little_and_bad_masks_come_last(data):
+    varied = varied_scores(tongueseg.Segmenter(threads=1), *held_back(data))
+    assert (varied[AS_TAKEN][0] < 0.9).sum() <= 1
+    for title, (ious, _) in varied.items():
+        most = 0.06 if title == "two stops too bright" else 0.011  # int8 varies by processor
+        assert varied[AS_TAKEN][0].mean() - ious.mean() <= most, title
+    found, worst = caught(*np.hstack(list(varied.values())))
+    assert found > 0.4 * worst  # chance would find a tenth
 
 
 def test_everyday_pictures_have_no_tongue(segmenter, formats):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tongueseg.segmenter import Segmenter, segment
     from tongueseg.video.tracker import Tracker
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "ColourChart",
     "GreyCard",

@@ -10,7 +10,6 @@ from tongueseg.runtime import AccurateModel, Model
 from tongueseg.segmentation import Segmentation
 
 CANDIDATE_LOGIT = -1.0  # lenient, as the second look rejects false finds
-FAINT_LOGIT = -3.0  # more so, when nothing else was found
 MAX_CANDIDATES = 6
 MAX_LOOKS = 5
 SETTLED_OVERLAP = 0.8
@@ -45,22 +44,20 @@ class Segmenter:
         """
         opened = open_photo(photo)
         width, height = self.model.spec.locate_shape(opened.frame.size)
-        tongues, doubt = self._search(opened, (width, height), CANDIDATE_LOGIT)
+        tongues, doubt = self._search(opened, (width, height))
         if not tongues and self.model.spec.refine_size and max(opened.frame.size) > width:
             # A tongue far from the camera may have been too small to see.
-            tongues, second_doubt = self._search(opened, (2 * width, 2 * height), FAINT_LOGIT)
+            tongues, second_doubt = self._search(opened, (2 * width, 2 * height))
             doubt = max(doubt, second_doubt)
         if not tongues:
             return Segmentation(opened, None, doubt, 0)
         largest = max(tongues, key=lambda tongue: tongue.area)
         return Segmentation(opened, largest, largest.confidence, len(tongues))
 
-    def _search(
-        self, photo: Photo, size: tuple[int, int], faintest: float
-    ) -> tuple[list[Region], float]:
+    def _search(self, photo: Photo, size: tuple[int, int]) -> tuple[list[Region], float]:
         """The tongues, and the highest confidence among the rejected candidates."""
         refine_size, least = self.model.spec.refine_size, self.model.spec.min_confidence
-        candidates = self._look(photo, photo.frame, size, faintest if refine_size else 0)
+        candidates = self._look(photo, photo.frame, size, CANDIDATE_LOGIT if refine_size else 0)
         tongues: list[Region] = []
         doubt = 0.0
         for candidate in candidates[:MAX_CANDIDATES]:

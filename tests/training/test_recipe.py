@@ -18,6 +18,11 @@ def test_the_shipped_weights_are_the_end_of_the_committed_recipe():
     assert all(photo_set.folder.endswith("/train") for photo_set in recipe.sets.values())
 
 
+@pytest.mark.parametrize("path", sorted(SHIPPED_RECIPE.parent.glob("*.toml")), ids=lambda p: p.stem)
+def test_no_committed_recipe_reads_a_test_folder(path):
+    assert not any("test" in photo_set.folder for photo_set in read_recipe(path).sets.values())
+
+
 def test_a_recipe_saved_by_notepad(tmp_path):
     (tmp_path / "a.toml").write_text(SHIPPED_RECIPE.read_text(), "utf-8-sig", newline="\r\n")
     assert read_recipe(tmp_path / "a.toml") == read_recipe(SHIPPED_RECIPE)

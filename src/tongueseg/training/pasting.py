@@ -20,12 +20,12 @@ def paste(
         source.x1 // 4, source.y1 // 3, source.x1 * 3 // 4 + 1, source.y1 * 3 // 4 + 1
     )
     window = subject.grown(log_uniform(rng, 0.08, 0.8), source)
-    share = log_uniform(rng, 0.05, 0.16) if mouth else log_uniform(rng, 0.07, 0.5)
+    share = log_uniform(rng, 0.06, 0.15) if mouth else log_uniform(rng, 0.07, 0.5)
     scale = min(share * frame.x1 / subject.width, 0.9 * min(frame.size) / max(window.size))
     size = max(round(window.width * scale), 2), max(round(window.height * scale), 2)
     patch = view(labelled, window, size)
 
-    x, y = rng.normal(mouth, (0.02, 0.012)) * frame.size if mouth else rng.random(2) * frame.size
+    x, y = rng.normal(mouth, 0.012) * frame.size if mouth else rng.random(2) * frame.size
     root = rng.uniform(0, 0.55)  # how far down the tongue the line of the lips falls
     x -= ((subject.x0 + subject.x1) / 2 - window.x0) * scale
     y -= (subject.y0 + root * subject.height - window.y0) * scale
@@ -33,8 +33,6 @@ def paste(
     place = Box(x0, y0, x0 + size[0], y0 + size[1]).slices
 
     alpha = _seam(rng, patch.mask)
-    if mouth and rng.random() < 0.6:
-        patch = _in_the_light_of(patch, backdrop[place])
 
     def laid(part: Pixels) -> Pixels:
         if part.ndim == 2:
@@ -46,14 +44,6 @@ def paste(
         return canvas
 
     return patch.each(laid)
-
-
-def _in_the_light_of(patch: Labelled, covered: Pixels) -> Labelled:
-    """Match the skin around the tongue to the face, so that no change of colour points it out."""
-    skin = cv2.bitwise_not(patch.mask)
-    ours, theirs = (np.array(cv2.mean(part, skin)) + 10 for part in (patch.pixels, covered))
-    gains = np.clip(theirs / ours, 0.5, 1.7)
-    return patch._replace(pixels=cv2.multiply(patch.pixels, tuple(gains)))
 
 
 def _seam(rng: Generator, mask: Pixels) -> Pixels:
