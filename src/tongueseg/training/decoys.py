@@ -34,7 +34,7 @@ def look_alike(rng: Generator, tongue: Pixels, scene: Pixels) -> Labelled:
     if rng.random() < 0.7:
         ends = (PALE + (PINK - PALE) * rng.uniform(0, 1.2, (2, 1))) * rng.uniform(0.6, 1.05)
         cells = int(rng.integers(2, 7))
-        shaded = np.linspace(*ends, cells) * rng.normal(1, 0.1, (cells, cells, 1))
+        shaded = np.linspace(ends[0], ends[1], cells) * rng.normal(1, 0.1, (cells, cells, 1))
         tint = cv2.resize(
             shaded.clip(0, 255).astype(np.uint8), (SIDE, SIDE), None, 0, 0, cv2.INTER_CUBIC
         )
