@@ -46,8 +46,7 @@ def degrade(rng: Generator, pixels: Pixels) -> Pixels:
     if kind < 0.4:
         return cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 2.2))
     if kind < 0.65:
-        noise = rng.standard_normal(pixels.shape, np.float32) * rng.uniform(2, 12)
-        return cv2.add(pixels, noise, dtype=cv2.CV_8U)
+        return _noisy(rng, pixels, 2, 12)
     return _compressed(pixels, int(rng.integers(15, 70)))
 
 
@@ -57,8 +56,7 @@ def harshen(rng: Generator, pixels: Pixels, mask: Pixels) -> Pixels:
     match rng.integers(5):
         case 0:  # dim, and so noisy
             dimmed = _curved(pixels, log_uniform(rng, 0.2, 0.6), log_uniform(rng, 0.9, 1.5))
-            noise = rng.standard_normal(pixels.shape, np.float32) * rng.uniform(0, 4)
-            return cv2.add(dimmed, noise, dtype=cv2.CV_8U)
+            return _noisy(rng, dimmed, 0, 4)
         case 1:  # coloured light
             gains = np.exp(rng.normal(0, 0.22, 3))
             return cv2.multiply(pixels, (*(gains / gains.mean()), 0))
@@ -75,6 +73,11 @@ def harshen(rng: Generator, pixels: Pixels, mask: Pixels) -> Pixels:
             share = log_uniform(rng, 0.2, 0.7)
             small = cv2.resize(pixels, None, fx=share, fy=share, interpolation=cv2.INTER_AREA)
             return cv2.resize(_compressed(small, int(rng.integers(25, 95))), size)
+
+
+def _noisy(rng: Generator, pixels: Pixels, least: float, most: float) -> Pixels:
+    noise = rng.standard_normal(pixels.shape, np.float32) * rng.uniform(least, most)
+    return cv2.add(pixels, noise, dtype=cv2.CV_8U)
 
 
 def _curved(pixels: Pixels, gain: float, gamma: float) -> Pixels:

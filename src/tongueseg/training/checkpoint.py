@@ -14,9 +14,8 @@ from tongueseg.nn import build
 from tongueseg.nn.network import Network
 from tongueseg.training.recipe import Recipe
 
-FORMAT_VERSION = (
-    3  # earlier ones lack recipe keys, and 1 `seconds` and `score`; all read as they are
-)
+# Earlier versions lack some recipe keys, and version 1 `seconds` and `score`. All still read.
+FORMAT_VERSION = 3
 CHECKPOINT_NAME = "checkpoint.safetensors"
 BEST_NAME = "best.safetensors"
 SHIPPED_CHECKPOINT = Path(__file__).parents[1] / "weights" / "bghnet-lite.safetensors"

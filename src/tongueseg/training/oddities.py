@@ -15,13 +15,11 @@ from tongueseg.training.framing import Labelled, log_uniform
 def oddity(rng: Generator, labelled: Labelled, size: int) -> Pixels:
     if rng.random() < 0.4:
         closed = without_tongue(labelled)
-        frame = frame_of(closed)
-        blank = Labelled(closed, np.zeros(closed.shape[:2], np.uint8))
-        wide = rng.random() < 0.4
-        window = (
-            framing.wide_window(rng, None, frame) if wide else framing.reddish_window(rng, blank)
-        )
-        pixels = resample(closed[window.slices], (size, size))
+        if rng.random() < 0.4:
+            window = framing.wide_window(rng, None, frame_of(closed.pixels))
+        else:
+            window = framing.reddish_window(rng, closed)
+        pixels = resample(closed.pixels[window.slices], (size, size))
     else:
         pixels = _clutter(rng, labelled.pixels, size)
     if rng.random() < 0.7:
@@ -29,12 +27,13 @@ def oddity(rng: Generator, labelled: Labelled, size: int) -> Pixels:
     return appearance.degrade(rng, pixels) if rng.random() < 0.3 else pixels
 
 
-def without_tongue(labelled: Labelled) -> Pixels:
+def without_tongue(labelled: Labelled) -> Labelled:
     """The photo with the tongue's rows cut out, so that the lip above meets the chin below."""
     if not (box := box_around(labelled.mask)):
-        return labelled.pixels
+        return labelled
     kept = np.delete(labelled.pixels, box.slices[0], axis=0)
-    return kept if len(kept) >= 16 else np.zeros_like(labelled.pixels)
+    kept = kept if len(kept) >= 16 else np.zeros_like(labelled.pixels)
+    return Labelled(kept, np.zeros(kept.shape[:2], np.uint8))
 
 
 def _clutter(rng: Generator, photo: Pixels, size: int) -> Pixels:

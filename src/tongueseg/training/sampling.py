@@ -1,15 +1,14 @@
 """The stream of training samples. Each is a function of the seed and its number alone."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from tongueseg.cores import usable_cores
 from tongueseg.geometry import Pixels, box_around, frame_of
 from tongueseg.labels.sample import Sample
+from tongueseg.parallel import in_order
 from tongueseg.training import appearance, decoys, framing, marks, oddities
 from tongueseg.training.framing import Labelled
 from tongueseg.training.pasting import paste
@@ -62,9 +61,8 @@ class SampleStream:
     def fill_cache(self) -> None:
         """Decode every photo now, if all fit."""
         if self._all_cached:
-            with ThreadPoolExecutor(usable_cores()) as pool:
-                for name, samples in self._sets.items():
-                    list(pool.map(partial(self._read, name), range(len(samples))))
+            for name, samples in self._sets.items():
+                list(in_order(partial(self._read, name), range(len(samples))))
 
     def sample(self, number: int, phase: Phase) -> Labelled:
         """One augmented photo and its soft mask, both `phase.size` square."""
@@ -79,8 +77,7 @@ class SampleStream:
             return framing.reorient(rng, crop, False) if phase.random_crop.mirrored else crop
         if _happens(rng, shares.imitated):
             closed = oddities.without_tongue(labelled)
-            tongueless = Labelled(closed, np.zeros(closed.shape[:2], np.uint8))
-            return Labelled(oddities.oddity(rng, tongueless, phase.size), empty)
+            return Labelled(oddities.oddity(rng, closed, phase.size), empty)
         if self._backdrops and _happens(rng, shares.decoys):
             pixels, mask, ignored = self._decoy(rng, number, labelled.mask, phase), empty, None
         else:
