@@ -9,16 +9,18 @@ import numpy as np
 from benchmarks.tables import table
 from benchmarks.variations import CONDITIONS, on_face, tilted
 from tongueseg import Segmenter
+from tongueseg._utils.parallel import in_order
+from tongueseg.datasets.dataset import find_samples
 from tongueseg.evaluation.bootstrap import intervals
 from tongueseg.evaluation.metrics import METRICS
-from tongueseg.evaluation.scoring import evaluate
+from tongueseg.evaluation.scoring import score_all
 from tongueseg.evaluation.tables import figure, interval
 from tongueseg.geometry import iou
-from tongueseg.labels.dataset import find_samples
-from tongueseg.parallel import in_order
-from tongueseg.photo import open_photo
+from tongueseg.io.photo import open_photo
 
 SETS = ("biohit", "closeup", "wild")
+VERDICT_SETS = ("faces", "no-tongue", "look-alikes")
+OTHER_THRESHOLDS = (0.05, 0.9)
 AS_TAKEN = "as taken"
 GOLDEN_ANGLE = 137.508  # its multiples spread evenly around the circle
 WORST, REVIEWED = 0.05, 0.1
@@ -26,7 +28,7 @@ WORST, REVIEWED = 0.05, 0.1
 
 def evaluate_set(segmenter, data, name):
     samples = find_samples(data / name / "test")
-    return evaluate(samples, lambda _, photo: segmenter.segment(photo).mask)
+    return score_all(samples, lambda _, photo: segmenter.segment(photo).mask)
 
 
 def held_back(data):
@@ -72,11 +74,24 @@ def modes_table(model, data):
     rows = []
     for title, accurate in {"default": False, "`--accurate`": True}.items():
         segmenter = Segmenter(model, 1, accurate=accurate)
-        *sets, empty = (evaluate_set(segmenter, data, name) for name in (*SETS, "no-tongue"))
+        sets = [evaluate_set(segmenter, data, name) for name in SETS]
         poor = sum(photo.scores["iou"] < 0.9 for scored in sets for photo in scored.tongues)
-        alarms = f"{len(empty.names('false_alarm'))} of {len(empty.photos)}"
-        rows.append([title, *(f"{scored.mean('iou'):.4f}" for scored in sets), poor, alarms])
-    return table(["", *SETS, "under IoU 0.9", "false alarms"], rows)
+        rows.append([title, *(f"{scored.mean('iou'):.4f}" for scored in sets), poor])
+    return table(["", *SETS, "under IoU 0.9"], rows)
+
+
+def verdicts_table(model, data):
+    """For each threshold of the classifier, the model's own first."""
+    rows = []
+    for threshold in (None, *OTHER_THRESHOLDS):
+        segmenter = Segmenter(model, 1, min_probability=threshold)
+        tongues = [p for name in SETS for p in evaluate_set(segmenter, data, name).photos]
+        groups = [tongues, *(evaluate_set(segmenter, data, name).photos for name in VERDICT_SETS)]
+        signs = [result.found for result in segmenter.segment_many(data / "signs/test/images")]
+        found = [[photo.found for photo in group] for group in groups]
+        cells = (f"{sum(some)} of {len(some)}" for some in (found[0], signs, *found[1:]))
+        rows.append([segmenter.model.spec.min_probability, *cells])
+    return table(["`min_probability`", "the three sets", "signs", *VERDICT_SETS], rows)
 
 
 def robustness_table(varied):
@@ -84,7 +99,7 @@ def robustness_table(varied):
     for title, (ious, _) in varied.items():
         losses = varied[AS_TAKEN][0] - ious
         (ends,) = intervals(losses[:, None], range(len(losses)))
-        lost = f"{losses.mean():.4f} ({interval('iou', ends)})" * (title != AS_TAKEN)
+        lost = "" if title == AS_TAKEN else f"{losses.mean():.4f} ({interval('iou', ends)})"
         rows.append([title, f"{ious.mean():.4f}", lost, (ious < 0.9).sum(), (ious < 0.5).sum()])
     return table(["", "mean IoU", "lost", "under IoU 0.9", "under 0.5"], rows)
 
@@ -115,7 +130,7 @@ def main():
     print(scores_table([evaluate_set(segmenter, data, name) for name in SETS]))
     varied = varied_scores(segmenter, *held_back(data))
     print(robustness_table(varied), review_table(varied), sep="\n")
-    print(modes_table(arguments.model, data))
+    print(modes_table(arguments.model, data), verdicts_table(arguments.model, data), sep="\n")
 
 
 if __name__ == "__main__":

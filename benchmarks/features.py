@@ -14,8 +14,8 @@ from benchmarks.service import serving
 from benchmarks.tables import table
 from benchmarks.timing import COMMAND, interleaved_medians, process_cost
 from tongueseg import segment
-from tongueseg.labels.format_names import Format
-from tongueseg.png import encode_mask
+from tongueseg.io.png import encode_mask
+from tongueseg.labels.format_names import WRITTEN_FORMATS
 from tongueseg.video.writing import video_writer
 
 YARDSTICK = "Pillow decodes"
@@ -49,7 +49,10 @@ def commands_on(folder):
         "check": ["check", folder],
         "evaluate": ["evaluate", folder],
         "evaluate --report": ["evaluate", folder, "--report", "OUT/a.html"],
-        **{f"convert --to {to}": ["convert", folder, "--to", to, "-o", "OUT"] for to in Format},
+        **{
+            f"convert --to {to}": ["convert", folder, "--to", to, "-o", "OUT"]
+            for to in WRITTEN_FORMATS
+        },
         "measure --masks": ["measure", folder / "images", "--masks", folder / "masks", "-o", "OUT"],
     }
 

@@ -12,8 +12,9 @@ from PIL import Image
 from benchmarks.tables import table
 from benchmarks.timing import COMMAND, interleaved_medians, process_cost
 from tongueseg import Segmenter
-from tongueseg.batch.layout import Kind
-from tongueseg.batch.outputs import make
+from tongueseg.results.entry import Entry
+from tongueseg.results.layout import Kind
+from tongueseg.results.outputs import make
 
 SIZES = {0.4: (768, 576), 2: (1632, 1224), 12: (4032, 3024), 48: (8064, 6048)}
 FOLDER_SIZES = {0.4: 600, 2: 400, 12: 300, 48: 40}
@@ -60,7 +61,10 @@ def latency(photos, scratch):
             "two": lambda path=path: two.segment(path).mask,
         }
         ms = interleaved_medians(calls, rounds=5)
-        outputs = {kind: lambda p=path, k=kind: make(two.segment(p), {k}, "") for kind in KINDS}
+        outputs = {
+            kind: lambda p=path, k=kind: make(two.segment(p), Entry("", "", kinds=[k]), "")
+            for kind in KINDS
+        }
         ms |= interleaved_medians(outputs, rounds=3, burst=1, warm_up=megapixels < 12)
         title = f"{megapixels} MP, {path.stat().st_size / 1e6:.1f} MB"
         rows.append(

@@ -1,6 +1,7 @@
 """The tables of docs/measuring.md: python -m benchmarks.measurements DATA [--split train]"""
 
 import argparse
+import warnings
 from collections import defaultdict
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from benchmarks.accuracy import SETS
 from benchmarks.tables import table
 from benchmarks.variations import DEGRADATIONS, EQUIVALENTS
 from tongueseg import measure, segment
-from tongueseg.labels.dataset import find_samples
+from tongueseg.datasets.dataset import find_samples
 from tongueseg.measurement.quality import FLAGS
 from tongueseg.measurement.zones import ZONES
 
@@ -57,6 +58,7 @@ def main():
     parser.add_argument("--split", default="test")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
+    warnings.simplefilter("ignore")  # of the colours that are degraded on purpose
     ours, changed, flagged, caught, angles = (defaultdict(list) for _ in range(5))
     for name in SETS:
         samples = find_samples(arguments.data / name / arguments.split)

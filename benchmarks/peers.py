@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from benchmarks.resnet_unet import ResNetUNet
+from tongueseg.inference.runtime import PROVIDERS, open_session
 from tongueseg.nn import build
-from tongueseg.runtime import PROVIDERS, open_session
 
 
 def yolo(name):

@@ -17,12 +17,12 @@ sys.exit(os.waitstatus_to_exitcode(status))
 COMMAND = [sys.executable, "-c", "from tongueseg.cli import main; main()"]
 
 
-def interleaved_medians(calls, rounds, burst=3, warm_up=True):
+def interleaved_medians(calls, rounds, burst=3, warm_up=True, pause=0.05):
     """Median milliseconds of each call. They take turns, each turn after one call to warm up."""
     times = {name: [] for name in calls}
     for _ in range(rounds):
         for name, call in calls.items():
-            time.sleep(0.05)  # until the previous runtime's threads stop spinning
+            time.sleep(pause)  # until the previous runtime's threads stop spinning
             if warm_up:
                 call()
             for _ in range(burst):

@@ -111,6 +111,7 @@ DEGRADATIONS = {
     "glare": _glaring,
     "too_small": lambda pixels, mask: resized(pixels, mask, 70 / _size(mask)),
     "cut_off": _cut_off,
+    "implausible_colour": lambda pixels, mask: (pixels[..., ::-1], mask),
 }
 CONDITIONS = {
     "dim light": _dim,

@@ -8,10 +8,10 @@ from paper import report
 from paper.experiment import run_row
 from paper.latency import measure_latencies
 from paper.rows import PROTOCOLS, ROWS, recipe_for
-from tongueseg.files import write_atomically
-from tongueseg.labels.dataset import find_samples
-from tongueseg.model_spec import MODEL_NAME
-from tongueseg.runtime import Model
+from tongueseg._utils.files import write_atomically
+from tongueseg.datasets.dataset import find_samples
+from tongueseg.inference.model_spec import MODEL_NAME
+from tongueseg.inference.runtime import Model
 
 
 def main(argv=None):

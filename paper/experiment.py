@@ -7,16 +7,16 @@ import cv2
 import torch
 from torch.utils.flop_counter import FlopCounterMode
 
+from tongueseg._utils.files import write_atomically
+from tongueseg.datasets.dataset import find_samples
 from tongueseg.evaluation.metrics import METRICS
-from tongueseg.evaluation.scoring import evaluate
-from tongueseg.files import write_atomically
+from tongueseg.evaluation.scoring import score_all
 from tongueseg.geometry import frame_of, resample
-from tongueseg.labels.dataset import find_samples
-from tongueseg.model_spec import MODEL_NAME
+from tongueseg.inference.model_spec import MODEL_NAME
+from tongueseg.inference.runtime import Model
 from tongueseg.nn import build
-from tongueseg.runtime import Model
 from tongueseg.training.checkpoint import Checkpoint
-from tongueseg.training.export import export
+from tongueseg.training.export.exporting import export
 from tongueseg.training.loop import train
 from tongueseg.training.splitting import split_sets
 
@@ -31,7 +31,7 @@ def run_row(recipe, data, run):
     photos = [sample.open for sample in split.training["photos"][:2]]
     export(Checkpoint.load(run), run / MODEL_NAME, photos)
     model = Model(run, None, "cpu")
-    scores = evaluate(find_samples(data / "test"), lambda _, photo: raw_mask(model, photo.pixels))
+    scores = score_all(find_samples(data / "test"), lambda _, photo: raw_mask(model, photo.pixels))
     parameters, multiply_adds = cost_of(recipe.network)
     return {
         "parameters": parameters,
@@ -48,7 +48,7 @@ def run_row(recipe, data, run):
 def raw_mask(model, pixels):
     """The network's own answer at the photo's size, with no clean-up."""
     size = frame_of(pixels).size
-    return cv2.resize(model(resample(pixels, model.spec.locate_shape(size))), size) > 0
+    return cv2.resize(model.logits(resample(pixels, model.spec.locate_shape(size))), size) > 0
 
 
 def cost_of(name):

@@ -9,9 +9,9 @@ import numpy as np
 from benchmarks.timing import interleaved_medians
 from paper.experiment import COST_SIZE
 from paper.rows import PROTOCOLS, Row, recipe_for
+from tongueseg.inference.runtime import Model
 from tongueseg.nn import build
-from tongueseg.runtime import Model
-from tongueseg.training.export import to_onnx
+from tongueseg.training.export.graphs import packed, to_onnx
 
 THREADS = 2
 
@@ -24,6 +24,6 @@ def measure_latencies(networks):
         for name in networks:
             path = Path(folder, f"{name}.onnx")
             spec = recipe_for(Row(name, name, {}), PROTOCOLS["paper"]).model_spec
-            path.write_bytes(to_onnx(build(name), spec))
-            calls[name] = partial(Model(path, THREADS, "cpu"), pixels)
+            path.write_bytes(packed(to_onnx(build(name)), None, spec))
+            calls[name] = partial(Model(path, THREADS, "cpu").logits, pixels)
     return {name: round(ms, 1) for name, ms in interleaved_medians(calls, 3, burst=2).items()}

@@ -11,11 +11,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from tongueseg.labels.dataset import find_samples
+from tongueseg.datasets.dataset import find_samples
+from tongueseg.io.photo import Photo
 from tongueseg.measurement import axis
 from tongueseg.measurement.outline import tongue_in
 from tongueseg.measurement.view import view_of
-from tongueseg.photo import Photo
 
 SETS = ("biohit", "closeup", "tonguexpert", "chinrest", "wild")
 PER_SET = 400

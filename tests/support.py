@@ -1,4 +1,5 @@
 import csv
+import struct
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -8,7 +9,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from tongueseg.cli import main
 
@@ -29,6 +30,25 @@ def encoded(image, format, **options):
     image = Image.fromarray(image) if isinstance(image, np.ndarray) else image
     image.save(buffer, format, **options)
     return buffer.getvalue()
+
+
+def display_p3():
+    """An ICC profile: sRGB's, with Apple's published colorants."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    for tag, xyz in {
+        b"rXYZ": (0.51512, 0.24120, -0.00105),
+        b"gXYZ": (0.29198, 0.69225, 0.04189),
+        b"bXYZ": (0.15710, 0.06657, 0.78407),
+    }.items():
+        (start,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
+        struct.pack_into(">3i", profile, start + 8, *(round(65536 * value) for value in xyz))
+    return bytes(profile)
+
+
+def exif_with(orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    return exif
 
 
 def opened(path):
@@ -60,10 +80,10 @@ def run_apart(*arguments, first=""):
     return SimpleNamespace(code=done.returncode, out=done.stdout, err=done.stderr)
 
 
-def rows(results):
-    with (results / "results.csv").open(encoding="utf-8-sig", newline="") as file:
+def rows(results, table="results.csv"):
+    with (results / table).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 
-def column(results, name):
-    return {row["file"]: row[name] for row in rows(results)}
+def column(results, name, table="results.csv"):
+    return {row["file"]: row[name] for row in rows(results, table)}

@@ -1,6 +1,6 @@
 import pytest
 
-from tongueseg.cores import usable_cores
+from tongueseg._utils.cores import usable_cores
 
 
 @pytest.mark.parametrize(

@@ -4,41 +4,61 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tongueseg.errors import MeasureError, ModelError, PhotoError, TonguesegError
+from tongueseg.errors import (
+    DataError,
+    MeasureError,
+    ModelError,
+    PhotoError,
+    SettingError,
+    TonguesegError,
+    needs_extra,
+)
 
 if TYPE_CHECKING:
-    from tongueseg.measurement.analysis import measure
+    from tongueseg._utils.reporting import Reporter
+    from tongueseg.evaluation.evaluating import evaluate
+    from tongueseg.inference.segmentation import Segmentation
+    from tongueseg.inference.segmenter import Segmenter, segment, segment_many
+    from tongueseg.inference.tracker import Tracker
+    from tongueseg.measurement.measuring import measure
     from tongueseg.measurement.settings import ColourChart, GreyCard, Zones
-    from tongueseg.segmentation import Segmentation
-    from tongueseg.segmenter import Segmenter, segment
-    from tongueseg.video.tracker import Tracker
+    from tongueseg.measurement.user_masks import from_mask
+    from tongueseg.training.training import train as train  # not in __all__: it needs PyTorch
 
 __version__ = "0.3.0"
 __all__ = [
     "ColourChart",
+    "DataError",
     "GreyCard",
     "MeasureError",
     "ModelError",
     "PhotoError",
+    "Reporter",
     "Segmentation",
     "Segmenter",
+    "SettingError",
     "TonguesegError",
     "Tracker",
     "Zones",
+    "evaluate",
+    "from_mask",
     "measure",
     "segment",
+    "segment_many",
 ]
 
 # ONNX Runtime reads this once, when it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-_LAZY = {
-    "Segmentation": "segmentation",
-    "Segmenter": "segmenter",
-    "segment": "segmenter",
-    "measure": "measurement.analysis",
-    "Tracker": "video.tracker",
-    **dict.fromkeys(["ColourChart", "GreyCard", "Zones"], "measurement.settings"),
+_MODULES = {
+    "_utils.reporting": ["Reporter"],
+    "evaluation.evaluating": ["evaluate"],
+    "inference.segmentation": ["Segmentation"],
+    "inference.segmenter": ["Segmenter", "segment", "segment_many"],
+    "inference.tracker": ["Tracker"],
+    "measurement.measuring": ["measure"],
+    "measurement.settings": ["ColourChart", "GreyCard", "Zones"],
+    "measurement.user_masks": ["from_mask"],
 }
 
 
@@ -46,8 +66,12 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that `tongueseg --help` loads no numerical library."""
     if name == "nn":
         return import_module("tongueseg.nn")
-    if name in _LAZY:
-        return getattr(import_module(f"tongueseg.{_LAZY[name]}"), name)
+    if name == "train":
+        with needs_extra("train", "training"):
+            return import_module("tongueseg.training.training").train
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"tongueseg.{module}"), name)
     raise AttributeError(f"module 'tongueseg' has no attribute {name!r}")
 
 

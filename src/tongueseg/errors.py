@@ -15,6 +15,10 @@ class PhotoError(TonguesegError, ValueError):
     """An image cannot be read."""
 
 
+class PhotoTypeError(PhotoError, TypeError):
+    """What was passed as a photo is of a type that cannot be one."""
+
+
 class VideoError(TonguesegError):
     """A video cannot be read."""
 
@@ -29,6 +33,14 @@ class DataError(TonguesegError):
 
 class MeasureError(TonguesegError, ValueError):
     """A mask or a setting does not allow measuring."""
+
+
+class MaskTypeError(MeasureError, TypeError):
+    """What was passed as a mask is of a type that cannot be one."""
+
+
+class SettingError(TonguesegError, ValueError):
+    """An argument or option has a value that cannot be used."""
 
 
 class ClusterError(TonguesegError):

@@ -114,4 +114,4 @@ def test_a_patient_on_both_sides_of_the_split_is_an_error(tmp_path, lab):
         True,
         True,
     )
-    assert "no column 'patient' in" in run("check", lab, "--patient-table", table).err
+    assert "no column 'patient', only" in run("check", lab, "--patient-table", table).err

@@ -7,9 +7,9 @@ from pycocotools.coco import COCO
 from scipy import ndimage
 from support import BLANK, iou, opened, run
 
+from tongueseg.datasets.dataset import find_samples
 from tongueseg.labels import painting
-from tongueseg.labels.dataset import find_samples
-from tongueseg.labels.format_names import Format
+from tongueseg.labels.format_names import WRITTEN_FORMATS
 from tongueseg.labels.tracing import trace
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")  # pycocotools' own
@@ -26,7 +26,7 @@ def masks(put, drawing, truth):
     return masks
 
 
-@pytest.mark.parametrize("format", Format)
+@pytest.mark.parametrize("format", WRITTEN_FORMATS)
 def test_a_round_trip_keeps_masks_photos_and_splits(tmp_path, masks, format):
     there, back = tmp_path / "there", tmp_path / "back"
     for done in (
@@ -102,12 +102,9 @@ def test_labelme_would_find_the_photo_and_draw_the_mask(tmp_path, outlined):
     assert iou(np.array(canvas), opened(tmp_path / "out/masks/x/a.png")) >= 0.995
 
 
-def test_corrections_survive_another_run(tmp_path, put, outlined):
-    corrections = {"labelme/x/a.json": '{"shapes": []}', "labels/x/a.txt": "", "coco.json": "{}"}
-    for name, content in corrections.items():
-        (tmp_path / "out" / name).write_text(content)
-    put("in/new.jpg")
-    assert run(*outlined, "--save", "mask,crop,coco").code == 0
-    corrections["coco-edited-1.json"] = corrections.pop("coco.json")
-    assert {name: (tmp_path / "out" / name).read_text() for name in corrections} == corrections
-    assert len(json.loads((tmp_path / "out/coco.json").read_bytes())["images"]) == 4
+def test_a_broken_file_of_labels_stops_the_run_and_stays(tmp_path, outlined):
+    (path := tmp_path / "out/coco.json").write_text(broken := path.read_text()[:-9])
+    done = run(*outlined)
+    assert done.code == 1
+    assert "Mend it" in done.err
+    assert path.read_text() == broken

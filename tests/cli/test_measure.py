@@ -59,8 +59,9 @@ def test_it_measures_again_only_what_changed(tmp_path, put, measure, drawing, tr
     assert measure()[0]["mask_source"]["a.jpg"] == "model"
     put("in/a.jpg")
     run("segment", tmp_path / "in", "-o", tmp_path / "out", "--save", "crop")
-    left = pd.read_csv(tmp_path / "out/measurements.csv", index_col="file")
-    assert ("a.jpg" in left.index, left["area_px"]["b.jpg"]) == (False, first["area_px"]["b.jpg"])
+    back = pd.read_csv(tmp_path / "out/measurements.csv", index_col="file")
+    assert back["area_px"]["a.jpg"] == truth.sum()
+    assert back["area_px"]["b.jpg"] == first["area_px"]["b.jpg"]
 
 
 def test_the_users_own_masks(tmp_path, put, measure, truth):
@@ -74,10 +75,10 @@ def test_the_users_own_masks(tmp_path, put, measure, truth):
         if mask is not None:
             put(f"in/drawn/{name}_mask.png", mask * np.uint8(255))
     table, _ = measure("--masks", tmp_path / "in/drawn", code=1)
-    assert list(table["status"]) == ["ok", "no_tongue", "error", "error"]
+    assert list(table["status"]) == ["ok", "no_tongue", "error", "ok"]
     assert table["area_px"]["a.jpg"] == truth.sum()
     assert "is inverted" in table["message"]["inverted.jpg"]
-    assert "no mask" in table["message"]["lonely.jpg"]
+    assert table["mask_source"]["lonely.jpg"] == "model"
 
 
 @pytest.mark.parametrize(

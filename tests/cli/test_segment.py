@@ -7,7 +7,7 @@ from PIL import Image
 from support import BLANK, column, iou, opened, rows, run, run_apart
 
 import tongueseg
-from tongueseg import runtime
+from tongueseg.inference import runtime
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_accurate_masks_replace_plain_ones_and_back(tmp_path, put, segment, draw
     masks = [tongueseg.Segmenter(accurate=a).segment(drawing).mask for a in (False, True)]
     assert not np.array_equal(*masks)
     for accurate in (False, True, False):
-        assert segment(*["--accurate"] * accurate).code == 0
+        assert segment("--accurate" if accurate else "--no-accurate").code == 0
         assert np.array_equal(opened(tmp_path / "out/masks/a.png"), masks[accurate])
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from support import encoded
 
+from tongueseg.datasets.dataset import find_samples
 from tongueseg.errors import DataError
-from tongueseg.labels.dataset import find_samples
 
 SQUARE = [[10, 10], [20, 10], [20, 20], [10, 20]]
 PHOTO = np.zeros((40, 50), np.uint8)
@@ -91,7 +91,7 @@ AREAS = [
 ]
 FAULTS = [
     ("a.json", labelme(TONGUE)[:-9], "not valid JSON"),
-    ("a.json", labelme(("舌头", "polygon", SQUARE)).encode("gbk"), "not UTF-8"),
+    ("a.json", bytes(range(128, 256)) * 3 + b"\x81", "not text"),
     ("a.json", '{"shapes": [{"label": "tongue"}]}', "'points' is missing"),
     ("a.json", '{"shapes": 3}', "wrong form"),
     (
@@ -112,7 +112,6 @@ FAULTS = [
     ("a.txt", "0 0.5 0.5 0.2 0.2", "only a box"),
     ("a.txt", "0 10 10 20 10 20 20", "not shares"),
     ("a.txt", "0 0,2 0,25 0,4 0,25 0,4 0,5", "not a class number followed"),
-    ("a.txt", "0 0.2 0.25 0.4 0.25 0.4 0.5".encode("utf-16"), "not UTF-8"),
     ("all.xml", cvat("<polygon"), "not valid XML"),
     ("all.xml", "<annotations><track/></annotations>", "for video"),
     ("all.json", label_studio(annotations=[]), "not been labelled"),
@@ -141,8 +140,9 @@ def numbered(cases):
 def test_areas(read, name, content, area):
     clean = read(name, content)
     assert clean.sum() == area
-    as_notepad_saves_it = ("\n" + content + " \n\n").replace("\n", "\r\n").encode("utf-8-sig")
-    assert np.array_equal(read(name, as_notepad_saves_it), clean)
+    as_notepad_saves_it = ("\n" + content + " \n\n").replace("\n", "\r\n")
+    for encoding in ("utf-8-sig", "utf-16", "gbk"):
+        assert np.array_equal(read(name, as_notepad_saves_it.encode(encoding)), clean)
 
 
 @pytest.mark.parametrize(("name", "content", "cause"), numbered(FAULTS))

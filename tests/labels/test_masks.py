@@ -5,7 +5,12 @@ from PIL import Image
 from support import iou
 
 from tongueseg.errors import DataError
-from tongueseg.labels.masks import MaskImage, read_mask
+from tongueseg.labels.masks import MaskImage
+
+
+def read_mask(path):
+    return MaskImage(path).truth().mask
+
 
 WAYS = {
     "1-bit.png": lambda m: m,

@@ -11,8 +11,8 @@ from pycocotools import mask as coco
 from skimage.draw import polygon2mask
 from support import iou, opened, run
 
+from tongueseg.datasets.dataset import read_dataset
 from tongueseg.errors import DataError
-from tongueseg.labels.dataset import Reading, read_dataset
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")  # pycocotools' own
 COCO_FILES = [
@@ -30,7 +30,7 @@ def annotations(formats):
 
 def truths(path, *classes, size=(0, 0)):
     """By the name that the file gives each photo."""
-    dataset = read_dataset(path, Reading(classes))
+    dataset = read_dataset(path, classes)
     assert dataset.errors == []
     labels = dataset.unpaired or [sample.label for sample in dataset.samples]
     return {a.photo or a.photo_id or a.source.stem: a.truth(size) for a in labels}
@@ -105,7 +105,7 @@ def test_cvat(annotations):
 
 def test_yolo_takes_the_only_class_in_use(annotations):
     folder = annotations / "roboflow/yolo"
-    assert read_dataset(folder, Reading()).classes == {"apple"}
+    assert read_dataset(folder).classes == {"apple"}
     for stem, truth in truths(folder, size=(640, 480)).items():
         shares = np.array((folder / f"labels/{stem}.txt").read_text().split()[1:], float)
         expected = polygon2mask((480, 640), shares.reshape(-1, 2)[:, ::-1] * (480, 640) - 0.5)
@@ -120,7 +120,7 @@ def test_label_studio_polygons_find_their_photos(tmp_path, put, annotations, nam
     result = json.loads(path.read_bytes())[0]["annotations"][0]["result"][0]
     shape = result["original_height"], result["original_width"]
     put(f"images/{photo}", np.zeros(shape, np.uint8))
-    (sample,) = read_dataset(tmp_path, Reading()).samples
+    (sample,) = read_dataset(tmp_path).samples
     points = np.array(result["value"]["points"])[:, ::-1] * shape / 100 - 0.5
     assert iou(sample.read()[1], polygon2mask(shape, points)) > 0.97
 

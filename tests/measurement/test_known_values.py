@@ -9,10 +9,17 @@ from skimage.feature import graycomatrix, graycoprops
 import tongueseg
 from tongueseg.measurement import texture
 from tongueseg.measurement.columns import COLUMNS
-from tongueseg.measurement.correction import CHART
 
 Y, X = np.mgrid[-300:300, -300:300] + 0.5
 PINK, GREY = (200, 110, 120), (90, 90, 90)
+# colour-science's "ColorChecker24 - After November 2014", in sRGB.
+CHART = np.frombuffer(
+    bytes.fromhex(
+        "744f41 c5907f 5b789b 5b6c40 837faf 5fbdac e07c30 455aa7 c5505f 5d3a68 9cbb3a e3a127"
+        "283e91 3d9346 b23639 ecc80f bf4f92 0085a5 f1f2eb c9cac9 a1a3a3 797979 535455 323232"
+    ),
+    np.uint8,
+)
 
 
 def oval(width, length, degrees=0, taper=0):
@@ -141,6 +148,8 @@ def test_a_cast_is_undone_by_a_card_or_a_chart():
     for reference in (card, tongueseg.ColourChart((15, 15, 165, 15, 165, 105, 15, 105))):
         figures = tongueseg.measure(cast, oval(200, 260), reference=reference)
         assert (lab(figures), figures["correction_delta_e"] < 0.6) == (near(PINK, 0.8), True)
+    perfect = tongueseg.measure(pixels, oval(200, 260), reference=reference)
+    assert lab(perfect) == near(PINK, 0.2)
     backwards = tongueseg.ColourChart((165, 105, 15, 105, 15, 15, 165, 15))
     with pytest.raises(tongueseg.MeasureError, match="not where it was said"):
         tongueseg.measure(cast, oval(200, 260), reference=backwards)

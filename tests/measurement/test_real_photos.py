@@ -10,7 +10,7 @@ from support import encoded
 import tongueseg
 from benchmarks.measurements import gaps, gaps_if
 from benchmarks.variations import DEGRADATIONS, EQUIVALENTS
-from tongueseg.labels.dataset import find_samples
+from tongueseg.datasets.dataset import find_samples
 
 # ΔE, ΔE in the worst zone, % of area, % of a shape ratio, points of coating, % of texture contrast
 TOLERANCES = [1, 1, 2, 2, 2, 10]

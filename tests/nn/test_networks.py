@@ -63,7 +63,7 @@ def test_trains_exports_and_runs(name, tmp_path, put, drawing, truth):
         expected = (
             Checkpoint.load(model.parent).network().eval()(normalise(torch.tensor(pixels[None])))
         )
-    assert np.abs(Segmenter(model).model(pixels) - expected[0, 0].numpy()).mean() < 1e-3
+    assert np.abs(Segmenter(model).model.logits(pixels) - expected[0, 0].numpy()).mean() < 1e-3
     assert run("segment", photo, "-o", tmp_path / "out", "--model", model).code == 0
     assert (
         json.loads(run("evaluate", tmp_path / "set", "--model", model, "--json").out)["count"] == 1

@@ -142,3 +142,19 @@ def test_openapi_describes_the_form(address):
         "photo"
     ]
     assert get(address, "/docs").status_code == 404
+
+
+@pytest.mark.parametrize(
+    "query", ["measure?pixels_per_cm=4", "segment?ouput=mask", "measure?angle=1&angle=2"]
+)
+def test_an_unknown_or_repeated_option_is_refused(address, jpeg, query):
+    answer = post(address, jpeg, query)
+    assert answer.status_code == 422
+    assert "the option" in answer.json()["detail"]
+
+
+def test_a_sent_mask_is_checked(address, jpeg, truth):
+    for mask, cause in ((encoded(~truth, "PNG"), "inverted"), (jpeg, "shades of a photo")):
+        answer = post(address, jpeg, "measure", files={"mask": ("mask", mask)})
+        assert answer.status_code == 422
+        assert cause in answer.json()["detail"]

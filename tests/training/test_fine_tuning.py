@@ -9,17 +9,20 @@ import pytest
 from support import BLANK, run
 
 import tongueseg
-from tongueseg.labels.dataset import find_samples
-from tongueseg.labels.sample import Sample
+from tongueseg.datasets.dataset import find_samples
+from tongueseg.datasets.sample import Sample
+from tongueseg.evaluation.metrics import METRICS
+from tongueseg.evaluation.scoring import Evaluation, Scored
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tongueseg.training import fine_tuning, sampling
+from tongueseg.training import fine_tuning, pool, sampling
+from tongueseg.training.augment.framing import Labelled
 from tongueseg.training.batches import Batch
 from tongueseg.training.checkpoint import Checkpoint
-from tongueseg.training.framing import Labelled
+from tongueseg.training.comparison import Comparison, ModelScores
 from tongueseg.training.objective import step_loss
 from tongueseg.training.recipe import Loss, Phase, Recipe
 from tongueseg.training.splitting import all_of, split_sets
@@ -50,6 +53,9 @@ def test_fine_tuning_from_folder_to_verdict(tmp_path, put, lab, truth, monkeypat
     before, after = map(float, re.search(r"IoU, foreground +(\S+) +(\S+)", done.out).groups())
     assert after > before + 0.03
     assert all(words in done.out for words in ("left", "false alarms", "narrows"))
+    assert "no verdict" in done.out  # from one patient
+    tuned, shipped = (Checkpoint.named(n).classifier for n in (str(tmp_path / "run"), "shipped"))
+    assert all(torch.equal(tuned[name], shipped[name]) for name in shipped)
     assert not tongueseg.Segmenter(tmp_path / "run").segment(BLANK).found
 
     sides = {(row["file"][:8], row["side"]) for row in table(tmp_path / "run/split.csv")}
@@ -64,12 +70,35 @@ def test_fine_tuning_from_folder_to_verdict(tmp_path, put, lab, truth, monkeypat
     assert "train into another folder" in run(*arguments).err
 
 
-def test_a_result_that_is_no_better_is_called_so(tmp_path, put, lab):
-    for photo in lab.glob("*.jpg"):  # the model's own answers cannot be bettered
-        put(f"lab/{photo.stem}_mask.png", tongueseg.segment(photo).mask)
-    done = run("train", lab, "-o", tmp_path / "run", "--minutes", 0.02)
-    assert (done.code, "is no better" in done.out) == (0, True)
-    assert Checkpoint.load(tmp_path / "run/checkpoint.safetensors").step < 600
+def test_tongue_free_photos_train_the_classifier_too(tmp_path, put, lab, drawing, monkeypatch):
+    monkeypatch.setattr(fine_tuning, "STEPS_PER_PHOTO", 2)
+    monkeypatch.setattr(fine_tuning, "BATCH_SIZE", 4)
+    for number in range(10):
+        put(f"lab/no-tongue/{number}.jpg", drawing[:140, 60 * number : 60 * number + 200])
+    trained = tongueseg.train(lab, tmp_path / "run")
+    assert trained.comparison.verdict == "unclear"
+    assert tongueseg.Segmenter(trained.model).segment(drawing).found
+    tuned, shipped = (Checkpoint.named(n).classifier for n in (str(tmp_path / "run"), "shipped"))
+    assert not all(torch.equal(tuned[name], shipped[name]) for name in shipped)
+
+
+@pytest.mark.parametrize(
+    ("patients", "gain", "verdict", "words"),
+    [
+        (12, 0.01, "better", "is better"),
+        (12, -0.01, "worse", "is worse"),
+        (3, 0.01, "unclear", "no verdict"),
+    ],
+)
+def test_the_verdict(patients, gain, verdict, words):
+    def scores(level):
+        samples = [Sample(str(n), Path(), None, group=str(n % patients)) for n in range(24)]
+        scored = [Scored(sample, True, dict.fromkeys(METRICS, level)) for sample in samples]
+        return ModelScores(Evaluation(scored), level, 0, 0)
+
+    comparison = Comparison(scores(0.9), scores(0.9 + gain))
+    assert comparison.verdict == verdict
+    assert words in next(comparison.conclusions())
 
 
 def test_a_faulty_or_tiny_set_is_not_trained_on(tmp_path, put, lab, truth):
@@ -96,10 +125,10 @@ def test_a_large_set_is_covered_with_few_photos_in_memory(monkeypatch):
         reads.append(sample.name)
         return Labelled(BLANK[:64, :64], np.zeros((64, 64), np.uint8))
 
-    monkeypatch.setattr(sampling, "read_reduced", read)
+    monkeypatch.setattr(pool, "read_reduced", read)
     phase = Phase(steps=1, size=64, random_crop={})
     sets = {"photos": [Sample(str(number), Path(), None) for number in range(200)]}
-    stream = sampling.SampleStream(sets, Recipe(phases=[phase], cached_photos=20))
+    stream = sampling.SampleStream(pool.PhotoPool(sets, Recipe(phases=[phase], cached_photos=20)))
     for number in range(3200):
         stream.sample(number, phase)
     assert len(set(reads)) == 200

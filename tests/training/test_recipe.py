@@ -6,15 +6,18 @@ from tongueseg.errors import DataError
 
 pytest.importorskip("torch", reason="needs the train extra")
 
+from recipes import ship
 from tongueseg.training.checkpoint import SHIPPED_CHECKPOINT, Checkpoint
 from tongueseg.training.recipe import read_recipe
 
-SHIPPED_RECIPE = Path(__file__).parents[2] / "recipes/bghnet-lite.toml"
+SHIPPED_RECIPE = Path(__file__).parents[2] / "recipes/final.toml"
 
 
 def test_the_shipped_weights_are_the_end_of_the_committed_recipe():
     checkpoint, recipe = Checkpoint.load(SHIPPED_CHECKPOINT), read_recipe(SHIPPED_RECIPE)
-    assert (checkpoint.recipe, checkpoint.step) == (recipe, recipe.steps)
+    inference = recipe.inference.model_copy(update={"min_probability": ship.MIN_PROBABILITY})
+    assert checkpoint.recipe == recipe.changed({"inference": inference})
+    assert checkpoint.step == recipe.steps
     assert all(photo_set.folder.endswith("/train") for photo_set in recipe.sets.values())
 
 
@@ -32,7 +35,6 @@ def test_a_recipe_saved_by_notepad(tmp_path):
     ("content", "cause"),
     [
         (b"seed =", "not valid TOML"),
-        ("seed = 1".encode("utf-16"), "UTF-8"),
         (b"sead = 1\n[[phases]]\nsteps = 1", "sead"),
         (b"[[phases]]\nsteps = 1\nsize = 100", "phases.0.size"),
         (b"[[phases]]\nsteps = 1\nweights = { other = 1 }", "not defined: other"),

@@ -7,7 +7,8 @@ import pytest
 pytest.importorskip("torch", reason="needs the train extra")
 
 from tongueseg.geometry import box_around
-from tongueseg.training import decoys, marks
+from tongueseg.training.augment import decoys, marks
+from tongueseg.training.pool import PhotoPool
 from tongueseg.training.recipe import Augmentation, Phase, PhotoSet, Recipe
 from tongueseg.training.sampling import SampleStream
 from tongueseg.training.splitting import split_sets
@@ -29,7 +30,7 @@ def stream_of(tmp_path, put, truth):
         }
         phase = Phase(steps=1, size=128, weights={"red": 1}, augmentation=Augmentation(**shares))
         recipe = Recipe(sets=sets, phases=[phase], validation_share=0)
-        return SampleStream(split_sets(tmp_path, recipe).training, recipe), phase
+        return SampleStream(PhotoPool(split_sets(tmp_path, recipe).training, recipe)), phase
 
     return make
 

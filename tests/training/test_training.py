@@ -10,17 +10,19 @@ import pytest
 from support import BLANK, command, iou, run, run_apart
 
 import tongueseg
-from tongueseg.photo import Photo
-from tongueseg.runtime import SHIPPED_MODEL
+from tongueseg.inference.runtime import SHIPPED_MODEL
+from tongueseg.io.photo import Photo
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
 import onnx
 
-from tongueseg.training import export, quantising
 from tongueseg.training.checkpoint import SHIPPED_CHECKPOINT, Checkpoint
+from tongueseg.training.export import exporting as export
+from tongueseg.training.export import quantising
 from tongueseg.training.loop import train
 from tongueseg.training.recipe import read_recipe
+from tongueseg.training.run import Run
 from tongueseg.training.splitting import split_sets
 
 RECIPE = """
@@ -128,11 +130,25 @@ def test_two_machines_share_one_run(tmp_path, photos, recipe):
     assert 0 < Checkpoint.load(tmp_path / "run").step < 10**6
 
 
-def test_a_run_is_not_resumed_with_other_settings(tmp_path, photos, recipe):
-    before = trained(photos, recipe(2), tmp_path / "run")
-    done = run("train", photos, "--recipe", recipe(2, "seed = 1"), "-o", tmp_path / "run")
-    assert (done.code, "different settings (seed)" in done.err) == (1, True)
+def test_a_run_is_not_resumed_with_other_settings_or_photos(tmp_path, put, photos, recipe, truth):
+    def train_with(extra):
+        return run("train", photos, "--recipe", recipe(2, extra), "-o", tmp_path / "run")
+
+    assert train_with("").code == 0
+    before = Checkpoint.load(tmp_path / "run")
+    assert "different settings (seed)" in train_with("seed = 1").err
+    put("set/masks/p0.png", np.roll(truth, 9, axis=0)[::3, ::3])
+    assert "are not those in" in train_with("").err
     assert same_weights(before, Checkpoint.load(tmp_path / "run"))
+
+
+def test_a_run_keeps_the_default_that_it_began_with(tmp_path, photos, recipe):
+    path = recipe(1)
+    path.write_text((plain := path.read_text()) + "augmentation = { box_error = 0.04 }")
+    trained(photos, path, tmp_path / "run")
+    path.write_text(plain)
+    folder = Run(tmp_path / "run")
+    assert folder.resume(folder.with_its_defaults(read_recipe(path))).step == 1
 
 
 def test_training_goes_on_from_the_shipped_weights_if_they_fit(tmp_path, photos):
@@ -169,7 +185,7 @@ def test_the_shipped_files_hold_one_model(tmp_path, put, drawing):
 
 def test_int8_that_cannot_be_checked_or_differs_is_not_written(tmp_path, drawing, monkeypatch):
     checkpoint = Checkpoint.load(SHIPPED_CHECKPOINT)
-    monkeypatch.setattr(quantising, "LEAST_AGREEMENT", 1)
+    monkeypatch.setattr(quantising, "MIN_AGREEMENT", 1)
     for pixels, cause in ((BLANK, "at least two photos"), (drawing, "without --int8")):
         with pytest.raises(tongueseg.ModelError, match=cause):
             export.export(checkpoint, tmp_path / "a.onnx", [partial(Photo, pixels)] * 2, int8=True)

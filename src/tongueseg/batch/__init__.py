@@ -1,1 +1,1 @@
-"""Segmenting many photos into a results folder, resumably, without losing a file."""
+"""Running over many photos: finding the inputs, on this machine or on a cluster."""

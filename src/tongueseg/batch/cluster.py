@@ -5,12 +5,10 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
 
-from tongueseg.batch.journal import Answer
-from tongueseg.batch.layout import Status
-from tongueseg.batch.runner import Workers
-from tongueseg.batch.work import Job, Outcome
+from tongueseg._utils.parallel import results_in_order
 from tongueseg.errors import ClusterError, needs_extra
-from tongueseg.parallel import results_in_order
+from tongueseg.results.updating import Workers
+from tongueseg.results.work import Job, Update
 
 with needs_extra("cluster", "--cluster"):
     from distributed import Client, KilledWorker
@@ -21,6 +19,7 @@ AHEAD = 8  # jobs for each thread: enough to hide the scheduler's delay
 
 @contextmanager
 def cluster_workers(address: str) -> Iterator[Workers]:
+    """Connect to the scheduler at `address`, such as "tcp://10.0.0.1:8786"."""
     try:
         client = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -34,21 +33,21 @@ def cluster_workers(address: str) -> Iterator[Workers]:
 
 
 def _on_cluster(
-    client: Client, work: Callable[[Job], Outcome], jobs: Iterable[Job]
-) -> Iterator[tuple[Job, Outcome]]:
-    def submit(job: Job) -> Callable[[], Outcome]:
+    client: Client, work: Callable[[Job], Update], jobs: Iterable[Job]
+) -> Iterator[tuple[Job, Update]]:
+    def submit(job: Job) -> Callable[[], Update]:
         # In a partial, since Dask takes tuples among a call's arguments apart.
         future = client.submit(partial(work, job), pure=False)
 
-        def outcome() -> Outcome:
+        def update() -> Update:
             try:  # Dask itself runs a lost job again elsewhere, a few times
-                done: Outcome = future.result()
+                done: Update = future.result()
             except KilledWorker:
-                return Outcome(Answer(Status.ERROR, "several workers died on this photo"))
+                return Update.failed(job.entry, "several workers died on this photo")
             except (OSError, CancelledError) as error:
                 raise ClusterError(f"the cluster failed: {error}. Run it again to go on") from error
             return done
 
-        return outcome
+        return update
 
     return results_in_order(submit, jobs, AHEAD * max(sum(client.nthreads().values()), 4))

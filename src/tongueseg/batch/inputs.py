@@ -4,14 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tongueseg.batch.layout import FILE_KINDS, JOURNAL_NAME
-from tongueseg.files import is_clutter
-from tongueseg.photo.finding import Found, find_photos
-
-OUTPUT_FOLDERS = frozenset(kind.folder for kind in FILE_KINDS)
+from tongueseg._utils.files import is_clutter
+from tongueseg.io.photo.finding import FoundFile, find_photos
+from tongueseg.results.layout import JOURNAL_NAME, OUTPUT_FOLDERS
 
 
-def find_inputs(inputs: Sequence[Path], passed_over: Sequence[Path]) -> Iterator[Found]:
+def find_inputs(inputs: Sequence[Path], passed_over: Sequence[Path]) -> Iterator[FoundFile]:
     """By absolute path. Results folders within an input are passed over too."""
     absolute = {path.resolve() for path in passed_over}
 
@@ -31,4 +29,4 @@ def find_inputs(inputs: Sequence[Path], passed_over: Sequence[Path]) -> Iterator
         if given.is_dir():
             yield from find_photos(given.resolve(), is_results)
         elif not is_clutter(given.name, folder=False):
-            yield Found(given.parent.resolve(), given.name)
+            yield FoundFile(given.parent.resolve(), given.name)

@@ -11,7 +11,7 @@ import click
 
 from tongueseg import __version__
 from tongueseg.cli.terminal import say
-from tongueseg.errors import TonguesegError
+from tongueseg.errors import SettingError, TonguesegError
 
 COMMANDS = (
     "segment",
@@ -44,6 +44,7 @@ def app() -> None:
 
 
 def main() -> None:
+    """The entry point. It exits with 1 if something failed, and with 2 for wrong usage."""
     # Searching the libraries' objects for garbage, as they load and again at exit, would take
     # longer than a photo does.
     gc.set_threshold(50_000)
@@ -56,4 +57,4 @@ def main() -> None:
     except (TonguesegError, OSError) as error:
         for fault in error.args if isinstance(error, TonguesegError) else [error]:
             say(f"error: {fault}", err=True)
-        sys.exit(1)
+        sys.exit(2 if isinstance(error, SettingError) else 1)

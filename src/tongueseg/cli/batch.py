@@ -2,23 +2,21 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from tongueseg.batch.layout import MEASUREMENTS_NAME, TABLE_NAME, Status
+from tongueseg._utils.reporting import counted, first_few
 from tongueseg.cli import options
-from tongueseg.cli.terminal import counted, progress_bar, say
+from tongueseg.cli.terminal import Terminal, say
+from tongueseg.results.layout import MEASUREMENTS_NAME, TABLE_NAME, Kind, Status
 
 if TYPE_CHECKING:
-    from tongueseg.batch.journal import Answer, Entry
-    from tongueseg.batch.planning import Request
-    from tongueseg.batch.runner import Summary, Workers
-    from tongueseg.photo.finding import Found
+    from tongueseg.batch.running import MaskOptions
+    from tongueseg.measurement.settings import Settings
+    from tongueseg.results.updating import Summary
 
 places = options.together(
     click.argument(
@@ -31,7 +29,9 @@ places = options.together(
 )
 running = options.together(
     options.model,
-    options.accurate,
+    click.option("--accurate/--no-accurate", default=None, help=options.ACCURATE_HELP),
+    options.min_probability,
+    click.option("--redo", is_flag=True, help="Replace the model's earlier outlines, not yours."),
     options.threads,
     options.device,
     click.option(
@@ -40,61 +40,59 @@ running = options.together(
 )
 
 
-def photos_in(inputs: tuple[Path, ...], *passed_over: Path) -> Callable[[], Iterator["Found"]]:
-    """A function that lists them, since a million are not kept in memory."""
-    from tongueseg.batch.inputs import find_inputs
-
-    photos = partial(find_inputs, inputs, passed_over)
-    if next(photos(), None) is None:
-        raise click.UsageError(f"there are no photos in {', '.join(map(str, inputs))}")
-    return photos
-
-
 def run(
-    photos: Callable[[], Iterator["Found"]],
+    kinds: list[Kind],
+    settings: "Settings | None",
+    masks: "MaskOptions | None",
+    *,
+    inputs: tuple[Path, ...],
     output: Path,
-    request: "Request",
+    redo: bool,
     threads: int | None,
+    device: str,
     cluster: str | None,
+    **model_options: Any,
 ) -> None:
-    from tongueseg.batch.runner import run_all
-    from tongueseg.parallel import in_order
+    """The keyword arguments are the values of `places` and `running`."""
+    from tongueseg.batch.running import run_batch
+    from tongueseg.results.model_choice import ModelOptions
+    from tongueseg.results.planning import Request
 
     started = time.perf_counter()
-    if cluster:
-        from tongueseg.batch.cluster import cluster_workers
-    else:
-        request.setup.segmenter()  # a bad model or device stops the run before it writes
-    local: Workers = partial(in_order, workers=threads)
-    total = sum(1 for _ in photos()) if sys.stderr.isatty() else 0
-    with (
-        cluster_workers(cluster) if cluster else nullcontext(local) as workers,
-        progress_bar("Measuring" if request.settings else "Segmenting", total) as advance,
-    ):
-
-        def report(entry: "Entry", answer: "Answer") -> None:
-            if answer.status == Status.ERROR:
-                say(f"{entry.file}: {answer.message}", err=True)
-            advance()
-
-        summary = run_all(photos(), output.resolve(), request, workers, report)
-    _summarise(summary, time.perf_counter() - started)
-    say(f"Results: {output / (MEASUREMENTS_NAME if request.settings else TABLE_NAME)}")
-    sys.exit(1 if summary.statuses[Status.ERROR] else 0)
-
-
-def _summarise(summary: "Summary", seconds: float) -> None:
+    request = Request(kinds, settings, ModelOptions(**model_options), device, redo)
+    summary = run_batch(inputs, output, request, Terminal(), masks, threads, cluster)
     statuses = summary.statuses
     say(
-        f"{counted(statuses.total(), 'photo')} in {seconds:.1f} s: "
+        f"{counted(statuses.total(), 'photo')} in {time.perf_counter() - started:.1f} s: "
         f"{statuses[Status.OK]:,} with a tongue, {statuses[Status.NO_TONGUE]:,} with no tongue, "
         f"{statuses[Status.ERROR]:,} failed."
     )
-    if summary.unchanged:
-        say(f"{counted(summary.unchanged, 'photo')} had been done already.")
-    if summary.several:
-        say(f"{counted(summary.several, 'photo')} showed several tongues; the largest was taken.")
-    if summary.edited:
-        say(f"Kept {counted(summary.edited, 'file')} that you had edited.")
-    for name, kept in summary.moved.items():
-        say(f"Your own {name} is now {kept.name}.")
+    for note in _notes(summary):
+        say(note)
+    say(f"Results: {output / (MEASUREMENTS_NAME if settings else TABLE_NAME)}")
+    sys.exit(1 if statuses[Status.ERROR] or summary.others_failed else 0)
+
+
+def _notes(summary: "Summary") -> Iterator[str]:
+    for count, noun, note in (
+        (summary.unchanged, "photo", "{} had been done already."),
+        (summary.several, "photo", "{} showed several tongues; the largest was taken."),
+        (summary.others_failed, "other photo", "{} in the results folder failed."),
+        (summary.newly_corrected, "new correction", "Took in {}; every output now follows."),
+        (summary.edited_files, "file", "Kept {} that you had edited."),
+        (summary.withdrawn, "photo", "{} went back to the model's outline: its edit was deleted."),
+        (summary.missing, "photo", "Marked as missing: {}, no longer at its place."),
+        (
+            summary.by_other_model,
+            "outline",
+            "Kept {} from an earlier model. To use the newer one, give --redo.",
+        ),
+    ):
+        if count:
+            yield note.format(counted(count, noun))
+    if summary.strays:
+        yield f"These labels are for no photo of the folder: {first_few(summary.strays)}"
+    for name in summary.held_back:
+        yield f"{name} was left as it is, since some of its edits could not be taken in."
+    for name, kept in summary.set_aside.items():
+        yield f"Your own {name} is now {kept}."

@@ -4,23 +4,27 @@ from typing import Any
 
 import click
 
+from tongueseg._utils.reporting import counted
 from tongueseg.cli import labelled
-from tongueseg.cli.terminal import counted, say
+from tongueseg.cli.terminal import Terminal, say
 
 
 @click.command()
 @labelled.reading
 @labelled.patients
-def check(data: Path, **reading: Any) -> None:
+def check(data: Path, **set_options: Any) -> None:
     """Name each file of a labelled set that would spoil training or a score.
 
     DATA is a folder of labelled photos, or one file of labels.
     """
-    dataset = labelled.SetOptions(**reading).read(data)
+    from tongueseg.datasets import checking, loading
+    from tongueseg.inference.segmenter import shipped_mask
+
+    dataset = loading.SetOptions(**set_options).read(data)
     if dataset.samples:
-        say(labelled.describe(dataset))
-    labelled.check_with_progress(dataset, against_model=True)
-    errors, warnings = dataset.all_errors, dataset.warnings
+        say(loading.describe(dataset))
+    checking.check(dataset, shipped_mask, Terminal(), against_model=True)
+    errors, warnings = dataset.all_errors, [*dataset.adjustments.values(), *dataset.warnings]
     for level, findings in (("warning", warnings), ("error", errors)):
         for finding in findings:
             say(f"{level}: {finding}")

@@ -3,16 +3,18 @@ from typing import Any
 
 import click
 
-from tongueseg.batch.layout import Kind
 from tongueseg.cli import batch, labelled, options
 from tongueseg.errors import MeasureError
 from tongueseg.labels.format_names import Format
 from tongueseg.measurement.settings import parse_settings
+from tongueseg.results.layout import Kind
+
+SETTINGS = ("angle", "mirrored", "zones", "pixels_per_mm", "grey_card", "chart")
 
 
 @click.command()
 @batch.places
-@click.option("--masks", type=options.EXISTING, help="Your own masks or labels, not the model's.")
+@click.option("--masks", type=options.EXISTING, help="Your own masks or labels, for any photos.")
 @labelled.label
 @labelled.format
 @click.option("--angle", type=float, help="Degrees clockwise from upright. Default: found.")
@@ -23,36 +25,18 @@ from tongueseg.measurement.settings import parse_settings
 @click.option("--chart", metavar="X,Y,...", help="A ColorChecker's corner patches, from the brown.")
 @batch.running
 def measure(
-    inputs: tuple[Path, ...],
-    output: Path,
-    masks: Path | None,
-    label: tuple[str, ...],
-    format: str | None,
-    model: Path | None,
-    accurate: bool,
-    threads: int | None,
-    device: str,
-    cluster: str | None,
-    **wishes: Any,
+    masks: Path | None, label: tuple[str, ...], format: str | None, **arguments: Any
 ) -> None:
     """Write measurements.csv: zones, colour, shape, texture and photo quality.
 
     INPUTS are photos, or folders of them.
     """
     try:
-        settings = parse_settings(**wishes)
+        settings = parse_settings(*(arguments.pop(name) for name in SETTINGS))
     except MeasureError as error:
         raise click.UsageError(str(error)) from error
 
-    from tongueseg.batch.planning import Request
-    from tongueseg.batch.work import Setup
+    from tongueseg.batch.running import MaskOptions
 
-    photos = batch.photos_in(inputs, output, masks or output)
-    label_for = None
-    if masks:
-        from tongueseg.labels.given import GivenMasks
-
-        given = GivenMasks(masks, photos(), label, Format(format) if format else None)
-        label_for, photos = given.label_for, given.photos
-    request = Request(Setup.of(model, device, accurate), [Kind.MASK], settings, label_for)
-    batch.run(photos, output, request, threads, cluster)
+    own = MaskOptions(masks, label, Format(format) if format else None) if masks else None
+    batch.run([Kind.MASK], settings, own, **arguments)

@@ -16,13 +16,16 @@ NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 COUNT = click.IntRange(min=1)
 
+ACCURATE_HELP = "Slightly better outlines from a finer pass, in three to four times the time."
+
 model = click.option(
-    "--model",
-    type=EXISTING,
-    help="An exported .onnx file or a training run. Default: the shipped model.",
+    "--model", metavar="PATH", help='An exported .onnx file, a training run, or "shipped".'
 )
-accurate = click.option(
-    "--accurate", is_flag=True, help="Slightly better outlines, in about six times the time."
+accurate = click.option("--accurate", is_flag=True, help=ACCURATE_HELP)
+min_probability = click.option(
+    "--min-probability",
+    type=click.FloatRange(0, 1),
+    help="How sure it must be that it sees a tongue. Default: the model's threshold.",
 )
 device = click.option(
     "--device",
@@ -36,8 +39,10 @@ threads = click.option(
 
 
 def output(help: str, kind: Any = NEW_FOLDER) -> Decorator:
+    """The required option `--output`."""
     return click.option("--output", "-o", type=kind, required=True, help=help)
 
 
 def together(*decorators: Decorator) -> Decorator:
+    """Several options as one decorator, in this order."""
     return lambda command: reduce(lambda inner, outer: outer(inner), reversed(decorators), command)

@@ -1,9 +1,9 @@
-from pathlib import Path
+from typing import Any
 
 import click
 
-from tongueseg.batch.layout import MEASURED_KINDS, Kind
 from tongueseg.cli import batch
+from tongueseg.results.layout import MEASURED_KINDS, Kind
 
 OFFERED = [kind for kind in Kind if kind not in MEASURED_KINDS]
 
@@ -12,16 +12,7 @@ OFFERED = [kind for kind in Kind if kind not in MEASURED_KINDS]
 @batch.places
 @click.option("--save", default="mask", help=f"Any of these, with commas: {', '.join(OFFERED)}.")
 @batch.running
-def segment(
-    inputs: tuple[Path, ...],
-    output: Path,
-    save: str,
-    model: Path | None,
-    accurate: bool,
-    threads: int | None,
-    device: str,
-    cluster: str | None,
-) -> None:
+def segment(save: str, **running: Any) -> None:
     """Write a mask for every photo, and results.csv.
 
     INPUTS are photos, or folders of them.
@@ -31,10 +22,4 @@ def segment(
         raise click.BadParameter(
             f"{unknown[0]!r} is not one of {', '.join(OFFERED)}", param_hint="--save"
         )
-
-    from tongueseg.batch.planning import Request
-    from tongueseg.batch.work import Setup
-
-    photos = batch.photos_in(inputs, output)
-    request = Request(Setup.of(model, device, accurate), set(map(Kind, names)))
-    batch.run(photos, output, request, threads, cluster)
+    batch.run([*map(Kind, names)], None, None, **running)

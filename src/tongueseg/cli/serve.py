@@ -17,6 +17,7 @@ SHORTEST_TOKEN = 8
 @click.option("--key", type=options.FILE, help="The certificate's key.")
 @options.model
 @options.accurate
+@options.min_probability
 @options.threads
 @options.device
 def serve(
@@ -25,8 +26,9 @@ def serve(
     token: str | None,
     certificate: Path | None,
     key: Path | None,
-    model: Path | None,
+    model: str | None,
     accurate: bool,
+    min_probability: float | None,
     threads: int | None,
     device: str,
 ) -> None:
@@ -35,8 +37,8 @@ def serve(
         from tongueseg.server.app import create_app
         from tongueseg.server.guard import is_loopback
         from tongueseg.server.listening import listen
-    from tongueseg.cores import default_workers
-    from tongueseg.segmenter import Segmenter
+    from tongueseg._utils.cores import default_workers
+    from tongueseg.inference.segmenter import Segmenter
 
     if token is None and not is_loopback(host):
         raise click.UsageError(
@@ -52,6 +54,6 @@ def serve(
         if not certificate and not is_loopback(host):
             say("warning: without --certificate, photos cross the network unencrypted", err=True)
 
-    segmenter = Segmenter(model, threads=1, device=device, accurate=accurate)
+    segmenter = Segmenter(model, 1, device, accurate, min_probability)
     app = create_app(segmenter, threads or default_workers(), token)
     listen(app, host, port, certificate, key, announce)

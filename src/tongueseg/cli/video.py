@@ -1,10 +1,12 @@
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
+from tongueseg._utils.reporting import counted
 from tongueseg.cli import options
-from tongueseg.cli.terminal import counted, progress_bar, say
+from tongueseg.cli.terminal import Terminal, say
 from tongueseg.errors import needs_extra
 
 
@@ -13,20 +15,21 @@ from tongueseg.errors import needs_extra
 @options.output("The folder to write to.")
 @options.model
 @options.accurate
+@options.min_probability
 @options.device
-def video(source: Path, output: Path, model: Path | None, accurate: bool, device: str) -> None:
+def video(source: Path, output: Path, **model_options: Any) -> None:
     """Follow the tongue through a video: an overlay, a table of frames and the best still."""
     with needs_extra("video", "reading video"):
         from tongueseg.video.processing import process
         from tongueseg.video.reading import open_video
-    from tongueseg.segmenter import Segmenter
-    from tongueseg.video.tracker import Tracker
+    from tongueseg.inference.segmenter import Segmenter
+    from tongueseg.inference.tracker import Tracker
 
     # One thread: the encoder needs the other cores more.
-    tracker = Tracker(Segmenter(model, threads=1, device=device, accurate=accurate))
+    tracker = Tracker(Segmenter(threads=1, **model_options))
     with (
         open_video(source) as opened,
-        progress_bar("Tracking", opened.stated_frames or None) as advance,
+        Terminal().progress("Tracking", opened.stated_frames or None) as advance,
     ):
         done = process(opened, source, output, tracker, advance)
     say(f"{counted(done.frames, 'frame')}, {done.with_tongue:,} with a tongue.")

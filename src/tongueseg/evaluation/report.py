@@ -6,7 +6,6 @@ from html import escape
 from io import BytesIO
 from typing import Any
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -14,7 +13,8 @@ from tongueseg.evaluation import tables
 from tongueseg.evaluation.metrics import METRICS
 from tongueseg.evaluation.scoring import Evaluation, Predictor, Scored
 from tongueseg.geometry import box_around, resample
-from tongueseg.pages import page
+from tongueseg.io.drawing import draw_outline
+from tongueseg.io.pages import page
 
 PLOTTED = ("iou", "boundary_iou", "hd95")
 BINS = 24
@@ -31,6 +31,8 @@ def report(
     evaluations: Sequence[Evaluation],
     predictors: Sequence[Predictor],
 ) -> Iterator[bytes]:
+    """The page's content. `predictors` gave the `evaluations`, and draw the worst cases again."""
+
     def body() -> Iterator[str]:
         yield f"<p>{'<br>'.join(map(escape, tables.opening_lines(summary)))}</p>"
         if summary["with_tongue"]:
@@ -38,7 +40,9 @@ def report(
         yield f"<p>{'<br>'.join(map(escape, tables.closing_lines(summary)))}</p>"
         two = len(evaluations) > 1
         if summary["with_tongue"]:
-            yield "<h2>Distributions</h2>" + "<p>Green is scored, orange the other.</p>" * two
+            yield "<h2>Distributions</h2>"
+            if two:
+                yield "<p>Green is scored, orange the other.</p>"
             yield '<div class="grid" style="--cell: 19rem">'
             yield from (_histogram(metric, evaluations) for metric in PLOTTED)
             yield "</div>"
@@ -48,7 +52,9 @@ def report(
             "False alarms": [photo for photo in first.photos if photo.outcome == "false_alarm"],
         }.items():
             if photos:
-                legend = "The label is blue, the answer green" + ", the other's orange" * two
+                legend = "The label is blue, the answer green"
+                if two:
+                    legend += ", the other's orange"
                 yield f'<h2>{heading}</h2><p>{legend}.</p><div class="grid">'
                 yield from (_case(photo, predictors) for photo in photos[:WORST_SHOWN])
                 yield "</div>"
@@ -102,9 +108,7 @@ def _case(scored: Scored, predictors: Sequence[Predictor]) -> str:
     pixels, window = photo.view(window, size)
     pixels = pixels.copy()
     for mask, colour in [(truth, LABEL_COLOUR), *reversed([*zip(answers, COLOURS, strict=False)])]:
-        shown = resample(mask[window.slices] * np.uint8(255), size) > 127
-        outlines, _ = cv2.findContours(shown.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-        cv2.polylines(pixels, outlines, True, colour, 2, cv2.LINE_AA)
+        draw_outline(pixels, resample(mask[window.slices] * np.uint8(255), size) > 127, colour, 2)
     jpeg = BytesIO()
     Image.fromarray(pixels).save(jpeg, "JPEG", quality=88, subsampling=0)
     name = escape(scored.sample.name)

@@ -6,23 +6,26 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from tongueseg._utils.parallel import in_order
+from tongueseg.datasets.sample import Sample
 from tongueseg.evaluation.bootstrap import intervals
 from tongueseg.evaluation.metrics import DISTANCES, METRICS, SURFACE_TOLERANCE, score
 from tongueseg.geometry import Mask
-from tongueseg.labels.sample import Sample
-from tongueseg.parallel import in_order
-from tongueseg.photo import Photo
+from tongueseg.io.photo import Photo
 
 Predictor = Callable[[Sample, Photo], Mask]  # called from several threads
 
 
 class Scored(NamedTuple):
+    """One photo's scores, by metric."""
+
     sample: Sample
     found: bool
     scores: dict[str, float]  # empty if the photo has no tongue
 
     @property
     def outcome(self) -> str:
+        """One of found, missed, false_alarm and no_tongue."""
         if self.scores:
             return "found" if self.found else "missed"
         return "false_alarm" if self.found else "no_tongue"
@@ -30,13 +33,17 @@ class Scored(NamedTuple):
 
 @dataclass
 class Evaluation:
+    """The scores of all of a set's photos."""
+
     photos: list[Scored]
 
     @cached_property
     def tongues(self) -> list[Scored]:
+        """The photos whose label has a tongue."""
         return [photo for photo in self.photos if photo.scores]
 
     def names(self, outcome: str) -> list[str]:
+        """Of the photos with this outcome."""
         return [photo.sample.name for photo in self.photos if photo.outcome == outcome]
 
     def mean(self, metric: str) -> float | None:
@@ -45,13 +52,19 @@ class Evaluation:
 
     @cached_property
     def intervals(self) -> dict[str, list[float] | None]:
+        """Each mean's 95% interval. One patient's photos are drawn together."""
         if not self.tongues:
             return dict.fromkeys(METRICS)
         rows = [[photo.scores[metric] for metric in METRICS] for photo in self.tongues]
-        groups = [photo.sample.group or photo.sample.name for photo in self.tongues]
-        return dict(zip(METRICS, intervals(rows, groups), strict=True))
+        return dict(zip(METRICS, intervals(rows, self.groups), strict=True))
+
+    @property
+    def groups(self) -> list[str]:
+        """For each of `tongues`: its patient if that is known, or else a name of its own."""
+        return [photo.sample.group or photo.sample.name for photo in self.tongues]
 
     def summary(self) -> dict[str, Any]:
+        """Counts, means and intervals, ready for JSON."""
         missed, false_alarms = self.names("missed"), self.names("false_alarm")
         return {
             "count": len(self.photos),
@@ -66,12 +79,14 @@ class Evaluation:
         }
 
 
-def evaluate(
+def score_all(
     samples: Iterable[Sample],
     predict: Predictor,
     tolerance: float = SURFACE_TOLERANCE,
     advance: Callable[[], None] = lambda: None,
 ) -> Evaluation:
+    """Score what `predict` gives for each sample. `tolerance` is surface Dice's, in pixels."""
+
     def scored(sample: Sample) -> Scored:
         photo = sample.open()
         predicted, (truth, ignored) = predict(sample, photo), sample.truth(photo)

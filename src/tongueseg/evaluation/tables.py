@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tongueseg._utils.reporting import first_few
 from tongueseg.evaluation.metrics import DISTANCES, METRICS
 from tongueseg.evaluation.scoring import Evaluation
-from tongueseg.spreadsheet import encode_table, path_cell
-
-NAMES_SHOWN = 10
+from tongueseg.io.spreadsheet import encode_table, path_cell
 
 
 def figure(metric: str, value: float, sign: str = "") -> str:
+    """With as many decimals as suit the metric. A `sign` of "+" marks a difference."""
     return f"{value:{sign}.{2 if metric in DISTANCES else 4}f}"
 
 
 def interval(metric: str, ends: Sequence[float] | None, sign: str = "") -> str:
+    """Both ends, as `figure` writes them."""
     return " to ".join(figure(metric, end, sign) for end in ends) if ends else "unknown"
 
 
@@ -34,6 +35,7 @@ def score_rows(summary: dict[str, Any]) -> list[list[str]]:
 
 
 def opening_lines(summary: dict[str, Any]) -> Iterator[str]:
+    """What was scored, on how many photos."""
     yield (
         f"Photos: {summary['count']:,}, of which {summary['with_tongue']:,} have a tongue and "
         f"{summary['without_tongue']:,} have none."
@@ -43,17 +45,17 @@ def opening_lines(summary: dict[str, Any]) -> Iterator[str]:
 
 
 def closing_lines(summary: dict[str, Any], whose: str = "") -> Iterator[str]:
+    """The failures, by name."""
     for title, key, among in (
         ("Misses", "missed_files", "with_tongue"),
         ("False alarms", "false_alarm_files", "without_tongue"),
         ("No prediction, scored as an empty mask", "unanswered_files", "count"),
+        ("Labels turned or rescaled to fit their photos", "adjusted_files", "count"),
     ):
-        names = summary[key]
-        shown = ", ".join(names[:NAMES_SHOWN]) + ", ..." * (len(names) > NAMES_SHOWN)
-        if names or key != "unanswered_files":
-            yield f"{title}{whose}: {len(names):,} of {summary[among]:,}" + f" ({shown})" * bool(
-                names
-            )
+        if names := summary.get(key):
+            yield f"{title}{whose}: {len(names):,} of {summary[among]:,} ({first_few(names)})"
+        elif among != "count":
+            yield f"{title}{whose}: 0 of {summary[among]:,}"
     if "against" in summary:
         yield from closing_lines(summary["against"], " (the other)")
     elif summary["misses"] and not whose:
@@ -61,6 +63,7 @@ def closing_lines(summary: dict[str, Any], whose: str = "") -> Iterator[str]:
 
 
 def per_photo_table(evaluations: Sequence[Evaluation]) -> Iterator[bytes]:
+    """CSV, for one evaluation or for two of the same photos."""
     prefixes = ("", "against_")[: len(evaluations)]
     header = ["file", "split", *(p + name for p in prefixes for name in ("outcome", *METRICS))]
 

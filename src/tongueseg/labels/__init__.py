@@ -1,1 +1,1 @@
-"""Labelled photos: finding, reading, checking and converting them."""
+"""A codec for each annotation format, and fitting a label to its photo."""

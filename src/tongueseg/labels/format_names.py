@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class Format(StrEnum):
+    """An annotation format."""
+
     MASKS = "masks"
     VOC = "voc"
     LABELME = "labelme"
@@ -11,7 +13,12 @@ class Format(StrEnum):
     YOLO = "yolo"
     CVAT = "cvat"
     LABEL_STUDIO = "label-studio"
+    ISAT = "isat"
 
     @property
     def suffix(self) -> str:
+        """Of its label files."""
         return {"masks": ".png", "voc": ".xml", "cvat": ".xml", "yolo": ".txt"}.get(self, ".json")
+
+
+WRITTEN_FORMATS = [format for format in Format if format is not Format.ISAT]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -13,14 +12,16 @@ from PIL import Image
 
 from tongueseg.errors import DataError
 from tongueseg.geometry import Mask, Size
+from tongueseg.io.photo import decoding
 from tongueseg.labels.annotation import Annotation, Truth
 from tongueseg.labels.classes import folded, is_background, is_ignored, listed
-from tongueseg.photo import decoding
 
-MOST_CLASSES = 32  # more values than this come from soft edges or lossy compression
+MAX_CLASSES = 32  # more values than this come from soft edges or lossy compression
 VOC_IGNORE_INDEX = 255
 VOC_IGNORE_COLOUR = "#e0e0c0"
 VALUE = re.compile(r"\d+|#[0-9a-f]{6}")  # how a class is named without a legend
+# Of a soft or compressed mask, most pixels are still this near to black or to its usual white.
+FLAT_RANGE, MIN_FLAT_SHARE = 0.06, 0.7
 LUMA = (0.299, 0.587, 0.114)
 
 Codes = NDArray[Any]  # height x width: a grey level, a palette index or a packed colour
@@ -28,21 +29,24 @@ Codes = NDArray[Any]  # height x width: a grey level, a palette index or a packe
 
 @dataclass(frozen=True)
 class MaskImage(Annotation):
+    """A label that is a picture: the file `source`, or `image` if that is given."""
+
+    image: Image.Image | None = field(default=None, compare=False)
     legend: Mapping[str, str] = field(default_factory=dict)  # class names, by number or colour
 
     @property
     def classes(self) -> set[str]:
+        """Those of its legend."""
         return {n for n in self.legend.values() if not is_background(n) and not is_ignored(n)}
 
     def truth(self, photo_size: Size = (0, 0)) -> Truth:
+        """At the picture's own size."""
         with decoding.naming(self.source):
-            return self.truth_in(decoding.open_image(decoding.read_file(self.source)))
-
-    def truth_in(self, stored: Image.Image) -> Truth:
-        image = _plain(decoding.load_upright(stored))
+            stored = self.image or decoding.open_image(decoding.read_file(self.source))
+            image = _plain(decoding.load_upright(stored))
         counted = None if stored.format in ("JPEG", "MPO") else _values_in(image)
         if counted is None:
-            return Truth(_brighter_half(image))
+            return Truth(self._brighter_half(image))
         codes, values = _codes_of(image), counted
         void = [code for code, names in values.items() if self._is_void(names, image, values)]
         ignored = _among(codes, void) if void else None
@@ -59,15 +63,31 @@ class MaskImage(Annotation):
             return _among(codes, [c for c in values if chosen & {*values[c], folded(named[c])}])
         solid = [code for code in values if len(values) <= 2 or _is_solid(codes == code)]
         if len(solid) > 2:
+            advice = "say which is the tongue with --label"
             raise DataError(
                 f"{self.source}: it has the classes {listed(named[code] for code in drawn)}: "
-                "say which is the tongue with --label"
+                + ("give the tongue's alone" if self.image else advice)
             )
         levels = {code: _luma(names, image) for code, names in values.items()}
         ends = [levels[code] for code in (solid if len(solid) == 2 else values)]
         if len(set(ends)) < 2:  # a plain image, or a palette whose colours are alike
             return _among(codes, [c for c in values if levels[c] or (len(values) > 1 and c)])
         return _among(codes, [c for c in values if levels[c] > (min(ends) + max(ends)) / 2])
+
+    def _brighter_half(self, image: Image.Image) -> Mask:
+        """By brightness, which JPEG keeps more sharply than colour."""
+        levels = np.asarray(image.convert("L") if image.mode in ("P", "RGB") else image)
+        sample = levels.ravel()[::7]
+        # Not the brightest pixel: JPEG overshoots at an edge.
+        typical = np.median(sample[sample >= sample.max() / 2])
+        is_flat = np.minimum(sample, np.abs(sample - typical)) <= FLAT_RANGE * typical
+        if is_flat.mean() < MIN_FLAT_SHARE:
+            raise DataError(
+                f"{self.source}: it has the many shades of a photo, or very many classes: "
+                "a mask has one value for the tongue, and zero for the rest"
+            )
+        mask: Mask = levels > typical / 2
+        return mask
 
     def _name(self, names: list[str]) -> str:
         return next((self.legend[name] for name in names if name in self.legend), names[0])
@@ -81,17 +101,9 @@ class MaskImage(Annotation):
             image.mode in ("L", "P")
             and names[0] == str(VOC_IGNORE_INDEX)
             and len(numbers) > 2
-            and numbers[-2] < MOST_CLASSES
+            and numbers[-2] < MAX_CLASSES
             and _is_solid(np.asarray(image) == numbers[-2])
         )
-
-
-def read_mask(path: Path) -> Mask:
-    return MaskImage(path).truth().mask
-
-
-def mask_in(image: Image.Image) -> Mask:
-    return MaskImage(Path("the mask")).truth_in(image).mask
 
 
 def _plain(image: Image.Image) -> Image.Image:
@@ -103,7 +115,7 @@ def _plain(image: Image.Image) -> Image.Image:
             # A painted layer: its colours matter only if it has several.
             painted = alpha.point(lambda opacity: 255 * (opacity > 0))
             flat = Image.composite(layer, Image.new("RGBA", image.size), painted).convert("RGB")
-            if len(flat.getcolors(MOST_CLASSES) or ()) <= 2:
+            if len(flat.getcolors(MAX_CLASSES) or ()) <= 2:
                 return alpha
             return image if image.mode == "P" else flat
     if image.mode in ("L", "P", "F") or image.mode.startswith("I"):
@@ -117,8 +129,8 @@ def _values_in(image: Image.Image) -> dict[int, list[str]] | None:
     """Each code with the names that a user may call it by; None if there are too many."""
     if image.mode not in ("L", "P", "RGB"):
         levels = np.unique(np.asarray(image)).tolist()
-        return None if len(levels) > MOST_CLASSES else {n: [f"{n:g}"] for n in levels}
-    if (counts := image.getcolors(MOST_CLASSES)) is None:
+        return None if len(levels) > MAX_CLASSES else {n: [f"{n:g}"] for n in levels}
+    if (counts := image.getcolors(MAX_CLASSES)) is None:
         return None
     used: list[Any] = [value for _, value in counts]
     if image.mode == "RGB":
@@ -150,12 +162,3 @@ def _luma(names: list[str], image: Image.Image) -> float:
 def _is_solid(mask: Mask) -> bool:
     """A class has an inside; the in-between values of a soft edge do not."""
     return bool(cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8)).any())
-
-
-def _brighter_half(image: Image.Image) -> Mask:
-    """By brightness, which JPEG keeps more sharply than colour."""
-    levels = np.asarray(image.convert("L") if image.mode in ("P", "RGB") else image)
-    # Not the brightest pixel: JPEG overshoots at an edge.
-    typical = np.median(levels[levels >= levels.max() / 2][::7])
-    mask: Mask = levels > typical / 2
-    return mask

@@ -25,10 +25,12 @@ def points_of(numbers: Any) -> Points:
 
 
 def rectangle(x0: float, y0: float, x1: float, y1: float) -> Points:
+    """Its four corners."""
     return points_of([x0, y0, x1, y0, x1, y1, x0, y1])
 
 
 def ellipse(x: float, y: float, across: float, down: float) -> Points:
+    """A polygon close to it, from its centre and its two radii."""
     angles = np.linspace(0, 2 * np.pi, 180, endpoint=False)
     return points_of(np.column_stack([x + across * np.cos(angles), y + down * np.sin(angles)]))
 
@@ -62,7 +64,13 @@ def by_shares(shares: Points, size: Size) -> Mask:
     return cv2.fillPoly(np.zeros(size[::-1], np.uint8), [corners], (1,)).view(bool)
 
 
+def by_whole_pixels(points: Points, size: Size) -> Mask:
+    """OpenCV's convention, as in YOLO and ISAT, from coordinates in pixels."""
+    return by_shares(_near(points, size) / size, size)
+
+
 def disc(centre_and_rim: Points, size: Size) -> Mask:
+    """LabelMe's circle."""
     centre, rim = _near(centre_and_rim, size)
     radius, canvas = np.linalg.norm(rim - centre), Image.new("L", size)
     ImageDraw.Draw(canvas).ellipse([*centre - radius, *centre + radius], fill=1, outline=1)
@@ -79,6 +87,7 @@ def from_runs(runs: Sequence[int] | NDArray[Any], order: Literal["C", "F"], size
 
 
 def placed(patch: Mask, x: int, y: int, size: Size) -> Mask:
+    """A mask of `size` with the patch's top left corner at `x`, `y`."""
     mask = np.zeros(size[::-1], bool)
     window = frame_of(patch).moved(x, y)
     if window.overlap(frame := Box(0, 0, *size)):

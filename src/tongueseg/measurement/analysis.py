@@ -1,15 +1,13 @@
 """Measuring one tongue."""
 
-import os
 from functools import cached_property
-from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from tongueseg.errors import MeasureError
 from tongueseg.geometry import Mask, Pixels
+from tongueseg.io.photo import Photo
 from tongueseg.measurement import colour, texture
 from tongueseg.measurement.axis import find_axis
 from tongueseg.measurement.coating import coating_in
@@ -17,15 +15,12 @@ from tongueseg.measurement.columns import COLUMNS
 from tongueseg.measurement.correction import correction_from
 from tongueseg.measurement.outline import tongue_in
 from tongueseg.measurement.quality import flags_for, quality_of
-from tongueseg.measurement.settings import ColourChart, GreyCard, Settings, Zones
+from tongueseg.measurement.settings import Settings
 from tongueseg.measurement.shape import shape_of
 from tongueseg.measurement.view import view_of
 from tongueseg.measurement.zones import ZONES, zone_map
-from tongueseg.photo import Photo, PhotoSource, open_photo
-from tongueseg.segmentation import Segmentation
 
 Figures = dict[str, float | bool | str | None]
-MaskSource = Mask | Pixels | Image.Image | Segmentation | str | os.PathLike[str]
 
 
 class Analysis:
@@ -53,6 +48,7 @@ class Analysis:
 
     @cached_property
     def axis(self) -> tuple[float, str]:
+        """Degrees clockwise from upright, and whether that was given, found or assumed."""
         if self.settings.angle is not None:
             return (self.settings.angle + 180) % 360 - 180, "given"
         angle, clear = find_axis(self.tongue, self.view)
@@ -60,10 +56,12 @@ class Analysis:
 
     @cached_property
     def zones(self) -> Pixels:
+        """uint8, of the view's size: each pixel's place in `ZONES` from 1, or 0 outside."""
         return zone_map(self.view, self.axis[0], self.settings.zones, self.settings.mirrored)
 
     @cached_property
     def coating(self) -> Mask:
+        """Of the view's size."""
         return coating_in(self._corrected[0], self.view.mask, self._usable)
 
     @cached_property
@@ -74,6 +72,7 @@ class Analysis:
         return colour.to_lab(correction.apply(self._linear)), correction.delta_e
 
     def figures(self) -> Figures:
+        """Every one of `COLUMNS`, as a plain Python value."""
         (lab, delta_e), (angle, source) = self._corrected, self.axis
         shape, scale = shape_of(self.tongue, angle), self.settings.pixels_per_mm
         figures: Figures = {
@@ -99,41 +98,6 @@ class Analysis:
         textures = texture.texture_of(texture.grey_levels(lightness), self._usable)
         figures |= {f"texture_{name}": value for name, value in textures.items()}
         return {name: _plain(figures[name]) for name in COLUMNS}
-
-
-def measure(
-    photo: PhotoSource,
-    mask: MaskSource,
-    *,
-    angle: float | None = None,
-    mirrored: bool = False,
-    zones: Zones | None = None,
-    pixels_per_mm: float | None = None,
-    reference: GreyCard | ColourChart | None = None,
-) -> Figures:
-    """A flat mapping of the tongue's figures, each defined in `measurement.columns.COLUMNS`.
-
-    `mask` fits the upright photo: an array, a PIL image, a mask file or a result of `segment`.
-    `angle` is degrees clockwise from upright, tip down; by default it is found.
-    `mirrored` says that the photo is a mirror image, as some selfies are.
-    Raises `MeasureError` if the mask is empty or does not fit.
-    """
-    settings = Settings(angle, mirrored, zones or Zones(), pixels_per_mm, reference)
-    return Analysis(open_photo(photo), _as_mask(mask), settings).figures()
-
-
-def _as_mask(source: MaskSource) -> Mask:
-    if isinstance(source, Segmentation):
-        return source.mask
-    if isinstance(source, np.ndarray) and source.dtype == bool:
-        return np.ascontiguousarray(source)
-    from tongueseg.labels.masks import mask_in, read_mask
-
-    if isinstance(source, str | os.PathLike):
-        return read_mask(Path(source))
-    if isinstance(source, np.ndarray) and source.dtype != np.uint8:
-        source = source > 0.5
-    return mask_in(Image.fromarray(source) if isinstance(source, np.ndarray) else source)
 
 
 def _plain(value: object) -> float | bool | str | None:

@@ -9,7 +9,7 @@ from tongueseg.measurement.colour import Colours
 SMOOTHING = 1.5  # pixels of the view
 BODY_PERCENTILE = 90
 COATED = 0.65  # of the body's redness
-LEAST_GAP = 0.06  # in redness: about 4 of a* at middle lightness
+MIN_GAP = 0.06  # in redness: about 4 of a* at middle lightness
 
 
 def coating_in(lab: Colours, mask: Mask, usable: Mask) -> Mask:
@@ -25,5 +25,5 @@ def coating_in(lab: Colours, mask: Mask, usable: Mask) -> Mask:
     usual = float(redness[usable].mean())
     even = (near[0] + 1e-2 * far[0] + 1e-6 * usual) / (near[1] + 1e-2 * far[1] + 1e-6)
     body = np.percentile(even[usable], BODY_PERCENTILE)
-    coating: Mask = mask & (even < min(COATED * body, body - LEAST_GAP))
+    coating: Mask = mask & (even < min(COATED * body, body - MIN_GAP))
     return coating

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from tongueseg.geometry import Mask, Pixels
+from tongueseg.io.photo.colour_spaces import linear_levels
 from tongueseg.measurement.view import View
 
 Colours = Pixels  # float32, height x width x 3
@@ -25,20 +26,22 @@ STATISTICS = {
     "blue": "sRGB blue of the mean colour",
 }
 
-_LEVELS = np.linspace(0, 1, 256, dtype=np.float32)
 # OpenCV's direct conversion goes through a coarse table, so the sRGB curve is undone here.
-_LINEAR = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.055) ** 2.4)
+_LINEAR = linear_levels()
 
 
 def to_linear(pixels: Pixels) -> Colours:
+    """From uint8 sRGB to linear light, 0 to 1."""
     return cv2.LUT(pixels, _LINEAR)
 
 
 def to_lab(linear: Colours) -> Colours:
+    """From linear sRGB to CIELAB: L* 0 to 100, and a* and b* around 0."""
     return cv2.cvtColor(linear, cv2.COLOR_LRGB2Lab)
 
 
 def inner(mask: Mask) -> Mask:
+    """The mask without its edge, unless nothing would remain."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * EDGE + 1,) * 2)
     eroded: Mask = cv2.erode(mask.view(np.uint8), disc).view(bool)
     return eroded if eroded.any() else mask

@@ -12,10 +12,10 @@ PARTS = {
     "coating": "coating",
 }
 COLUMNS = {
-    "retake": "whether any of the six quality flags is set",
+    "retake": "whether any of the quality flags is set",
     **{
-        flag: f"whether {column} is {'under' if is_least else 'over'} {value:g}"
-        for flag, (column, value, is_least) in FLAGS.items()
+        flag: f"whether {column} is {'under' if is_minimum else 'over'} {value:g}"
+        for flag, (column, value, is_minimum) in FLAGS.items()
     },
     "angle": "degrees by which the tongue is turned clockwise from upright, tip down",
     "angle_source": "found; given; or assumed, as the likely direction nearest to upright",
@@ -40,6 +40,7 @@ COLUMNS = {
     **{f"texture_{name}": f"co-occurrence: {meaning}" for name, meaning in PROPERTIES.items()},
     "sharpness": "fine detail over coarser detail, in the tongue's lightness",
     "exposure_L": "the tongue's mean lightness with its highlights, before any correction",
+    "red_ratio": "mean red over the larger of green and blue, uncorrected; low if read as BGR",
     "clipped_share": "share of the tongue where a channel is at its limit",
     "highlight_share": "share of the tongue left out as highlights",
     "cut_off_share": "share of the outline that lies on the photo's edge",

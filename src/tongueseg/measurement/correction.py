@@ -6,50 +6,58 @@ import cv2
 import numpy as np
 
 from tongueseg.errors import MeasureError
-from tongueseg.geometry import Box, Points
+from tongueseg.geometry import Box, Matrix
+from tongueseg.io.photo import Photo
+from tongueseg.io.photo.colour_spaces import linear_srgb_of_lab_d50
 from tongueseg.measurement.colour import Colours, to_lab, to_linear
 from tongueseg.measurement.settings import ColourChart, GreyCard
-from tongueseg.photo import Photo
 
-# The ColorChecker Classic's nominal sRGB values, row by row.
-CHART = np.frombuffer(
-    bytes.fromhex(
-        "735244 c29682 627a9d 576c43 8580b1 67bdaa"
-        "d67e2c 505ba6 c15a63 5e3c6c 9dbc40 e0a32e"
-        "383d96 469449 af363c e7c71f bb5695 0885a1"
-        "f3f3f2 c8c8c8 a0a0a0 7a7a79 555555 343434"
-    ),
-    np.uint8,
-).reshape(1, 24, 3)
+# The ColorChecker Classic, row by row: X-Rite's CIELAB under D50, for charts since November 2014.
+CHART_LAB = np.array([
+    (37.54, 14.37, 14.92), (64.66, 19.27, 17.5), (49.32, -3.82, -22.54),
+    (43.46, -12.74, 22.72), (54.94, 9.61, -24.79), (70.48, -32.26, -0.37),
+    (62.73, 35.83, 56.5), (39.43, 10.75, -45.17), (50.57, 48.64, 16.67),
+    (30.1, 22.54, -20.87), (71.77, -24.13, 58.19), (71.51, 18.24, 67.37),
+    (28.37, 15.42, -49.8), (54.38, -39.72, 32.27), (42.43, 51.05, 28.62),
+    (81.8, 2.67, 80.41), (50.63, 51.28, -14.12), (49.57, -29.71, -28.32),
+    (95.19, -1.03, 2.93), (81.29, -0.57, 0.44), (66.89, -0.75, -0.06),
+    (50.76, -0.13, 0.14), (35.63, -0.46, -0.48), (20.64, 0.07, -0.46),
+])  # fmt: skip
+# In linear sRGB. Its cyan lies outside, and is clipped as a photo's would be.
+CHART = linear_srgb_of_lab_d50(CHART_LAB).clip(0, 1)
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 BURNT, DARK = 0.985, 0.01  # in linear light
-LEAST_PATCHES = 12
-WORST_FIT = 12  # ΔE: past it, what was pointed out is not the card
+MIN_PATCHES = 12
+MAX_DELTA_E = 12  # ΔE: past it, what was pointed out is not the card
 
 
-class Correction(NamedTuple):
-    matrix: Points  # 3 x 3, in linear sRGB
+class ColourCorrection(NamedTuple):
+    """What makes the card or chart in a photo look as it should."""
+
+    matrix: Matrix  # 3 x 3, in linear sRGB
     delta_e: float  # what remains on the card, as a mean
 
     def apply(self, linear: Colours) -> Colours:
+        """The corrected colours, in linear light too."""
         return cv2.transform(linear, self.matrix)
 
 
-def correction_from(photo: Photo, reference: GreyCard | ColourChart) -> Correction:
+def correction_from(photo: Photo, reference: GreyCard | ColourChart) -> ColourCorrection:
+    """Raises `MeasureError` if the reference is not where it was said to be, or is burnt out."""
     seen, wanted, matrix = (
         _by_card(photo, reference)
         if isinstance(reference, GreyCard)
         else _by_chart(photo, reference)
     )
     got, meant = to_lab(np.array([seen @ matrix.T, wanted], np.float32))
-    if (delta_e := float(np.linalg.norm(got - meant, axis=1).mean())) > WORST_FIT:
+    if (delta_e := float(np.linalg.norm(got - meant, axis=1).mean())) > MAX_DELTA_E:
         raise MeasureError(
             f"the colour reference is not where it was said to be: ΔE {delta_e:.0f} remains"
         )
-    return Correction(matrix, delta_e)
+    return ColourCorrection(matrix, delta_e)
 
 
-def _by_card(photo: Photo, card: GreyCard) -> tuple[Points, Points, Points]:
+def _by_card(photo: Photo, card: GreyCard) -> tuple[Matrix, Matrix, Matrix]:
     parts = _patch(photo, Box(*map(round, card.box)), 3)
     seen = parts.mean(axis=0)
     if parts.max() > BURNT or seen.min() < DARK:
@@ -61,7 +69,7 @@ def _by_card(photo: Photo, card: GreyCard) -> tuple[Points, Points, Points]:
     return parts, np.full_like(parts, level), np.diag(level / seen)
 
 
-def _by_chart(photo: Photo, chart: ColourChart) -> tuple[Points, Points, Points]:
+def _by_chart(photo: Photo, chart: ColourChart) -> tuple[Matrix, Matrix, Matrix]:
     corners = np.array(chart.corners, np.float32).reshape(4, 2)
     placing = cv2.getPerspectiveTransform(np.array([[0, 0], [5, 0], [5, 3], [0, 3]], "f4"), corners)
     grid = np.array([[[column, row] for row in range(4) for column in range(6)]], np.float32)
@@ -70,15 +78,15 @@ def _by_chart(photo: Photo, chart: ColourChart) -> tuple[Points, Points, Points]
     boxes = (Box(x - reach, y - reach, x + reach, y + reach) for x, y in centres)
     seen = np.vstack([_patch(photo, box, 1) for box in boxes])
     usable = seen.max(axis=1) < BURNT
-    if usable.sum() < LEAST_PATCHES:
+    if usable.sum() < MIN_PATCHES:
         raise MeasureError("the colour chart is too burnt out to correct by")
-    seen, wanted = seen[usable], to_linear(CHART)[0, usable]
+    seen, wanted = seen[usable], CHART[usable]
     # The eye minds an error in a dark patch more.
     weights = (wanted @ LUMINANCE)[:, None] ** -0.5
     return seen, wanted, np.linalg.lstsq(seen * weights, wanted * weights)[0].T
 
 
-def _patch(photo: Photo, box: Box, cells: int) -> Points:
+def _patch(photo: Photo, box: Box, cells: int) -> Matrix:
     """The mean linear colour of each cell of a grid over the box."""
     if min(box.size) < 1 or box.clipped(photo.frame) != box:
         width, height = photo.frame.size

@@ -7,15 +7,17 @@ import cv2
 import numpy as np
 
 from tongueseg.errors import MeasureError
-from tongueseg.geometry import Box, Mask, Pixels, Points, box_around
+from tongueseg.geometry import Box, Mask, Pixels, Points, box_around, evenly_spaced
 
 POINTS = 512
-LEAST_AREA = 100  # pixels
+MIN_AREA = 100  # pixels
 SPECK = 0.05  # of the largest piece's area
 
 
 @dataclass(frozen=True, eq=False)
 class Tongue:
+    """A mask's geometry, in the photo's pixels."""
+
     box: Box
     inside: Pixels  # uint8, 1 on the tongue, within the box
     edges: list[Points]  # each piece's edge pixels in the photo, the largest piece's first
@@ -30,7 +32,9 @@ class Tongue:
     @cached_property
     def outline(self) -> Points:
         """Evenly spaced points round the largest piece, without the pixels' steps."""
-        return _evenly(smoothed(_evenly(self.edges[0]), max(POINTS / len(self.edges[0]), 1.5)))
+        edge = self.edges[0]
+        sigma = max(POINTS / len(edge), 1.5)
+        return evenly_spaced(smoothed(evenly_spaced(edge, POINTS), sigma), POINTS)
 
 
 def tongue_in(mask: Mask) -> Tongue:
@@ -44,22 +48,13 @@ def tongue_in(mask: Mask) -> Tongue:
             inside &= cv2.drawContours(np.zeros_like(inside), kept, -1, (1,), cv2.FILLED)
             return tongue_in(np.pad(inside, [(box.y0, 0), (box.x0, 0)]).view(bool))
         moments = cv2.moments(inside, binaryImage=True)
-        if (area := int(moments["m00"])) >= LEAST_AREA and cv2.contourArea(pieces[0]) >= area / 50:
+        if (area := int(moments["m00"])) >= MIN_AREA and cv2.contourArea(pieces[0]) >= area / 50:
             centre = np.array([moments["m10"], moments["m01"]]) / area + box[:2]
             return Tongue(box, inside, [piece[:, 0] + box[:2] for piece in kept], area, centre)
-    raise MeasureError(
-        f"the mask has no tongue to measure: it needs {LEAST_AREA} pixels in a patch"
-    )
+    raise MeasureError(f"the mask has no tongue to measure: it needs {MIN_AREA} pixels in a patch")
 
 
 def smoothed(ring: Points, sigma: float) -> Points:
     """A closed line under a Gaussian whose sigma is in its points."""
     gain = np.exp(-2 * (np.pi * sigma * np.fft.rfftfreq(len(ring))) ** 2)
     return np.fft.irfft(np.fft.rfft(ring, axis=0) * gain[:, None], len(ring), axis=0)
-
-
-def _evenly(ring: Points) -> Points:
-    closed = np.vstack([ring, ring[:1]])
-    along = np.concatenate([[0], np.hypot(*np.diff(closed, axis=0).T).cumsum()])
-    places = np.linspace(0, along[-1], POINTS, endpoint=False)
-    return np.column_stack([np.interp(places, along, values) for values in closed.T])

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from tongueseg.geometry import Mask, Pixels, frame_of
+from tongueseg.geometry import Pixels
+from tongueseg.io.drawing import draw_outline
 from tongueseg.measurement.analysis import Analysis
 from tongueseg.measurement.zones import ZONES
-from tongueseg.segmentation import OUTLINE_COLOUR
 
 ZONES_SIDE, THUMBNAIL_SIDE = 480, 224
 COATING_COLOUR = (255, 225, 60)
@@ -16,10 +16,10 @@ COATING_COLOUR = (255, 225, 60)
 def zones_picture(analysis: Analysis) -> Image.Image:
     """The zones in white, with their names, and the coating's edge in yellow."""
     pixels = _crop(analysis, ZONES_SIDE)
-    _outline(pixels, analysis.coating, COATING_COLOUR)
+    draw_outline(pixels, analysis.coating, COATING_COLOUR)
     for number, name in enumerate(ZONES, 1):
         if (zone := analysis.zones == number).any():
-            _outline(pixels, zone, (255, 255, 255))
+            draw_outline(pixels, zone, (255, 255, 255))
             centre = (np.argwhere(zone).mean(axis=0) * pixels.shape[:2] / zone.shape)[::-1]
             (width, height), _ = cv2.getTextSize(name, 0, 0.5, 1)
             x, y = (centre + np.array([-width, height]) / 2).astype(int).tolist()
@@ -29,8 +29,9 @@ def zones_picture(analysis: Analysis) -> Image.Image:
 
 
 def thumbnail(analysis: Analysis) -> Image.Image:
+    """The outline alone, for the contact sheet."""
     pixels = _crop(analysis, THUMBNAIL_SIDE)
-    _outline(pixels, analysis.view.mask, OUTLINE_COLOUR)
+    draw_outline(pixels, analysis.view.mask)
     return Image.fromarray(pixels)
 
 
@@ -38,10 +39,3 @@ def _crop(analysis: Analysis, side: int) -> Pixels:
     window = analysis.view.window
     width, height = (max(round(side * length / max(window.size)), 1) for length in window.size)
     return analysis.photo.view(window, (width, height))[0].copy()
-
-
-def _outline(pixels: Pixels, mask: Mask, colour: tuple[int, int, int]) -> None:
-    soft = cv2.GaussianBlur(mask * np.uint8(255), (3, 3), 0)
-    enlarged = (cv2.resize(soft, frame_of(pixels).size) > 127).view(np.uint8)
-    rings, _ = cv2.findContours(enlarged, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    cv2.polylines(pixels, rings, True, colour, 1, cv2.LINE_AA)

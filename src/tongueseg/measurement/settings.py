@@ -1,8 +1,11 @@
 """What a user may decide about measuring. Needs no numerical library."""
 
+import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from numbers import Real
+from typing import Any
 
 from tongueseg.errors import MeasureError
 
@@ -49,6 +52,8 @@ class ColourChart:
 
 @dataclass(frozen=True)
 class Settings:
+    """All that decides a photo's figures, besides its pixels and its outline."""
+
     angle: float | None = None
     mirrored: bool = False
     zones: Zones = Zones()
@@ -56,14 +61,36 @@ class Settings:
     reference: GreyCard | ColourChart | None = None
 
     def __post_init__(self) -> None:
-        if self.angle is not None and not math.isfinite(self.angle):
+        if self.angle is not None and not _is_number(self.angle):
             raise MeasureError("the angle must be a number")
-        if self.pixels_per_mm is not None and not 1e-3 < self.pixels_per_mm < 1e6:
+        scale = self.pixels_per_mm
+        if scale is not None and not (_is_number(scale) and 1e-3 < scale < 1e6):
             raise MeasureError("pixels per millimetre must be from 0.001 to 1,000,000")
+        if not isinstance(self.zones, Zones):
+            raise MeasureError(f"zones must be a tongueseg.Zones, not {self.zones!r}")
+        if not isinstance(self.reference, GreyCard | ColourChart | None):
+            raise MeasureError("the reference must be a tongueseg.GreyCard or ColourChart")
+
+    def to_json(self) -> dict[str, Any]:
+        """As a results folder stores them."""
+        stored: dict[str, Any] = json.loads(json.dumps(asdict(self)))  # tuples become lists
+        return stored
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Settings":
+        """The reverse of `to_json`."""
+        if reference := stored["reference"]:
+            reference = (GreyCard if "box" in reference else ColourChart)(**reference)
+        zones, scale = Zones(**stored["zones"]), stored["pixels_per_mm"]
+        return cls(stored["angle"], stored["mirrored"], zones, scale, reference)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)
 
 
 def _require_numbers(values: Sequence[float], count: int, rule: str) -> None:
-    if len(values) != count or not all(map(math.isfinite, values)):
+    if len(values) != count or not all(map(_is_number, values)):
         raise MeasureError(f"{rule}: {count} numbers")
 
 

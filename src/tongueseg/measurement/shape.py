@@ -12,6 +12,7 @@ BROAD_WAVES = 8  # those that go round the outline this often or less are its ov
 
 
 def shape_of(tongue: Tongue, angle: float) -> dict[str, float]:
+    """Sizes in pixels, and ratios, about an axis `angle` degrees clockwise from upright."""
     turn = directions(angle)
     width, length = (np.ptp(np.vstack(tongue.edges) @ turn, axis=0) + 1).tolist()
     upright = ((tongue.outline - tongue.centre) @ turn * SIZE / tongue.size).astype(np.float32)

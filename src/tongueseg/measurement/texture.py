@@ -19,11 +19,13 @@ PROPERTIES = {
 
 
 def grey_levels(lightness: Pixels) -> Pixels:
+    """uint8, from 0 to `LEVELS` - 1: CIELAB lightness, smoothed and quantised."""
     smooth = cv2.GaussianBlur(lightness, (0, 0), SMOOTHING)
     return np.asarray((smooth * (LEVELS / 100)).clip(0, LEVELS - 1).astype(np.uint8))
 
 
 def texture_of(levels: Pixels, usable: Mask) -> dict[str, float | None]:
+    """Each of `PROPERTIES`, over the pairs of usable pixels; None if there is no pair."""
     # Other pixels get a level past the histogram's range, so no pair with one counts.
     padded = np.pad(np.where(usable, levels, np.uint8(255)), 3, constant_values=255)
     height, width = levels.shape

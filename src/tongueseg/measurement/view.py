@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from tongueseg.geometry import Box, Mask, Pixels, Points, frame_of
+from tongueseg.io.photo import Photo
 from tongueseg.measurement.outline import Tongue
-from tongueseg.photo import Photo
 
 SIZE = 160  # the side of a square of the tongue's area
 SURROUNDINGS = 0.2  # of its box, on each side
@@ -16,12 +16,15 @@ LONGEST_SIDE = 1024  # reached only by a mask that is long and thin, or in piece
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """The tongue with its surroundings, scaled to an area of `SIZE` squared."""
+
     pixels: Pixels  # sRGB
     mask: Mask
     window: Box  # in the photo
 
     @property
     def scale(self) -> Points:
+        """Its pixels for each of the photo's, across and down."""
         return np.asarray(np.divide(frame_of(self.mask).size, self.window.size))
 
     def placed(self, points: Points) -> Points:
@@ -30,6 +33,7 @@ class View:
 
 
 def view_of(photo: Photo, tongue: Tongue) -> View:
+    """Cut and scale the photo and the mask alike."""
     window = tongue.box.grown(SURROUNDINGS, photo.frame)
     scale = min(SIZE / tongue.size, LONGEST_SIDE / max(window.size))
     size = max(round(window.width * scale), 2), max(round(window.height * scale), 2)

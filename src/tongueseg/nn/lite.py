@@ -50,6 +50,8 @@ class Fusion(nn.Module):
 
 
 class BGHNetLite(Network):
+    """The shipped segmentation network: 1.2 million parameters."""
+
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
         encoder = timm.create_model(ENCODER, pretrained=pretrained)

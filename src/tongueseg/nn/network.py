@@ -17,6 +17,7 @@ class Outputs(NamedTuple):
     borders: tuple[Tensor, ...] = ()  # of the tongue's edge, not its area
 
     def each(self, change: Callable[[Tensor], Tensor]) -> "Outputs":
+        """With every map changed alike."""
         return Outputs(change(self.final), *(tuple(map(change, part)) for part in self[1:]))
 
 
@@ -29,6 +30,7 @@ class Network(nn.Module):
     stride = 1  # `outputs` gets sides that are multiples of this
 
     def outputs(self, photos: Tensor) -> Outputs:
+        """What each architecture implements, from photos (N, 3, H, W)."""
         raise NotImplementedError
 
     def forward(self, photos: Tensor) -> Tensor | Outputs:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from tongueseg.model_spec import PIXEL_MEAN, PIXEL_STD
+from tongueseg.inference.model_spec import PIXEL_MEAN, PIXEL_STD
 
 
 def normalise(photos: Tensor) -> Tensor:

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Query, Request, Response
+from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
 from starlette.types import ASGIApp
 
 from tongueseg import __version__
 from tongueseg.errors import TonguesegError
+from tongueseg.inference.segmenter import Segmenter
 from tongueseg.measurement.settings import parse_settings
-from tongueseg.segmenter import Segmenter
 from tongueseg.server import answers, limits
 from tongueseg.server.guard import Guard
 from tongueseg.server.uploads import read_files
@@ -31,6 +31,7 @@ REFUSALS = {
 
 
 def create_app(segmenter: Segmenter, workers: int, token: str | None) -> ASGIApp:
+    """The API and the page. `workers` photos are computed at a time."""
     # FastAPI's own documentation pages load scripts from the internet.
     app = FastAPI(title="tongueseg", version=__version__, docs_url=None, redoc_url=None)
     pool = ThreadPoolExecutor(workers)
@@ -38,7 +39,7 @@ def create_app(segmenter: Segmenter, workers: int, token: str | None) -> ASGIApp
     async def computed(work: Callable[[], Response]) -> Response:
         return await asyncio.get_running_loop().run_in_executor(pool, _explained, work)
 
-    @app.post("/v1/segment", **_described(answers.Found, "photo"))
+    @app.post("/v1/segment", **_described(answers.Segmented, "photo"))
     async def segment(
         request: Request,
         output: answers.SegmentOutput = "json",
@@ -77,6 +78,18 @@ def create_app(segmenter: Segmenter, workers: int, token: str | None) -> ASGIApp
     return Guard(app, token)
 
 
+async def _refuse_unknown_options(request: Request) -> None:
+    """Ignored, a misspelt option would give figures that look right."""
+    known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
+    for name in request.query_params:
+        if name not in known:
+            raise HTTPException(
+                422, f"the option {name!r} is unknown: there are {', '.join(known)}"
+            )
+        if len(request.query_params.getlist(name)) > 1:
+            raise HTTPException(422, f"the option {name!r} is given twice")
+
+
 def _explained(work: Callable[[], Response]) -> Response:
     try:
         return work()
@@ -96,11 +109,12 @@ def _serving(path: Path) -> Callable[[Request], Awaitable[Response]]:
 
 
 def _described(answer: type, *fields: str) -> dict[str, Any]:
-    """For OpenAPI, since the routes read their forms themselves."""
+    """A route's settings. It reads its form itself, so OpenAPI must be told of that."""
     files = {name: {"type": "string", "format": "binary"} for name in fields}
     form = {"schema": {"type": "object", "properties": files, "required": ["photo"]}}
     refusals = {status: {"description": cause} for status, cause in REFUSALS.items()}
     return {
+        "dependencies": [Depends(_refuse_unknown_options)],
         "response_model": answer,
         "responses": {200: {"content": {"image/png": {}}}, **refusals},
         "openapi_extra": {

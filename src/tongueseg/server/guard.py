@@ -24,6 +24,7 @@ ALWAYS = [
 
 
 def is_loopback(host: str) -> bool:
+    """Whether a name or address means this machine alone."""
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -31,6 +32,8 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
+    """ASGI middleware that checks the host, the origin, the token and the queue's length."""
+
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app, self._token, self._busy = app, token, 0
 

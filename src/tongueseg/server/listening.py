@@ -18,6 +18,7 @@ def listen(
     key: Path | None,
     announce: Callable[[str], None],
 ) -> None:
+    """Serve until interrupted."""
     config = uvicorn.Config(
         app,
         log_level="warning",

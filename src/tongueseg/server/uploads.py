@@ -9,7 +9,7 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
-from tongueseg.photo import decoding
+from tongueseg.io.photo import decoding
 from tongueseg.server import limits
 
 HOW = "send multipart/form-data, with the file in a field called 'photo'"

@@ -4,8 +4,7 @@ import logging
 import math
 import os
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -13,25 +12,23 @@ from statistics import fmean
 import cv2
 import torch
 from lightning_fabric import Fabric
-from torch import nn
 
+from tongueseg._utils.files import write_pieces
 from tongueseg.errors import DataError
-from tongueseg.files import write_pieces
-from tongueseg.training.batches import Feed
+from tongueseg.training.batches import batches
 from tongueseg.training.checkpoint import Checkpoint
-from tongueseg.training.objective import step_loss
-from tongueseg.training.optimisation import learning_rate, make_optimiser
-from tongueseg.training.precision import keep_depthwise_in_float32, precision_for
+from tongueseg.training.keeper import Keeper, Report
+from tongueseg.training.optimisation import learning_rate
+from tongueseg.training.pool import PhotoPool
+from tongueseg.training.precision import precision_for
 from tongueseg.training.recipe import Recipe
-from tongueseg.training.run import Progress, Run
-from tongueseg.training.sampling import SampleStream
+from tongueseg.training.run import Run
 from tongueseg.training.splitting import Split
-from tongueseg.training.validation import Validator
-
-Report = Callable[[Progress], None]
+from tongueseg.training.trainee import Trainee, stream_for
 
 
 def is_first_machine(recipe: Recipe) -> bool:
+    """Whether this is the machine that keeps the run's files."""
     return recipe.machines == 1 or os.environ.get("NODE_RANK", "0") == "0"
 
 
@@ -62,93 +59,56 @@ def train(recipe: Recipe, split: Split, folder: Path, report: Report) -> bool:
 
 def _train_process(recipe: Recipe, split: Split, run: Run, report: Report, fabric: Fabric) -> None:
     cv2.setNumThreads(1)  # its pool would fight PyTorch's for the cores
-    torch.backends.cudnn.benchmark = True  # every batch of a phase has one shape
-    fabric.barrier()  # the first machine has written the checkpoint by now
-    # Each process loads its own copy: tensors passed to them would share their memory.
-    start = Checkpoint.load(run.last)
-    network = _placed(start, fabric)
-    model, optimiser = fabric.setup(network, make_optimiser(network, recipe, start.optimiser))
-    original = None
-    if any(phase.rehearsed for phase in recipe.phases):
-        original = _placed(Checkpoint.load(run.base), fabric).eval()
-    feed = Feed(SampleStream(split.training, recipe), recipe, fabric)
-    step, seconds, losses = start.step, start.seconds, []
+    torch.backends.cudnn.benchmark = True  # a phase's batches have one or two shapes
+    pool = PhotoPool(split.training, recipe)
     with ExitStack() as stack:
-        stack.callback(feed.close)
-        keeper = _Keeper(recipe, split, run, stack) if fabric.is_global_zero else None
-        began, since = time.monotonic() - seconds, seconds
-        while (position := recipe.position(step, seconds)) < recipe.steps:
-            phase, step_in_phase = recipe.phase_at(position)
-            batch = feed.batch(step, phase)
+        keeper = Keeper(recipe, split, run, report, stack) if fabric.is_global_zero else None
+        while (start := _latest(run, recipe, fabric)) is not None:
+            _train_phase(start, pool, run, keeper, fabric)
 
+
+def _latest(run: Run, recipe: Recipe, fabric: Fabric) -> Checkpoint | None:
+    """The checkpoint to go on from; None if the recipe is finished.
+
+    Each process loads its own copy: tensors passed to them would share their memory.
+    """
+    fabric.barrier()  # the first process has written it by now
+    start = Checkpoint.load(run.last)
+    if (position := recipe.position(start.step, start.seconds)) >= recipe.steps:
+        return None
+    if recipe.phases[recipe.phase_at(position)[0]].trains != "classifier" or start.classifier:
+        return start
+    fabric.barrier()  # all have seen that there is none
+    if fabric.is_global_zero:
+        run.add_classifier(start, recipe)
+    return _latest(run, recipe, fabric)
+
+
+def _train_phase(
+    start: Checkpoint, pool: PhotoPool, run: Run, keeper: Keeper | None, fabric: Fabric
+) -> None:
+    """From `start` to the end of the phase that it is in."""
+    recipe, step, seconds = pool.recipe, start.step, start.seconds
+    index, step_in_phase = recipe.phase_at(position := recipe.position(step, seconds))
+    phase, first = recipe.phases[index], position - step_in_phase
+    trainee = Trainee(start, recipe, phase, run, fabric)
+    stream = stream_for(index, start, pool, run, fabric)
+    began, since, losses = time.monotonic() - seconds, seconds, []
+    with closing(batches(stream, phase, step, fabric)) as feed:
+        while position < first + phase.steps:
+            batch, rate = next(feed).to(fabric.device), learning_rate(phase, position - first)
             # For dropout: like the samples, it then does not depend on where a run was resumed.
             torch.manual_seed(hash((recipe.seed, step, fabric.global_rank)))
-            network.train()
-            rate = learning_rate(phase, step_in_phase)
-            for group in optimiser.param_groups:
-                group["lr"] = rate
-            with fabric.autocast():
-                loss = step_loss(model, original, batch, phase.loss)
-            optimiser.zero_grad()
-            fabric.backward(loss)
-            if recipe.gradient_limit:
-                fabric.clip_gradients(model, optimiser, max_norm=recipe.gradient_limit)
-            optimiser.step()
-            losses.append(loss.item())
+            losses.append(trainee.step(batch, rate))
             step, seconds = step + 1, time.monotonic() - began
             if not math.isfinite(losses[-1]):
                 raise DataError(f"training diverged at step {step}: lower the learning rate")
             if recipe.minutes:  # one clock for all, or they would stop at different steps
                 seconds = float(fabric.all_reduce(torch.tensor(seconds, device=fabric.device)))  # type: ignore[arg-type]
-
-            phase_over = recipe.position(step, seconds) >= position - step_in_phase + phase.steps
-            if step % recipe.checkpoint_every == 0 or phase_over:
+            position = recipe.position(step, seconds)
+            if step % recipe.checkpoint_every == 0 or position >= first + phase.steps:
                 if keeper:
-                    state = optimiser.state_dict()["state"]
-                    checkpoint = Checkpoint(recipe, step, network.state_dict(), state, seconds)
                     pace = (seconds - since) / len(losses)
-                    report(keeper.keep(checkpoint, network, fmean(losses), rate, pace))
+                    checkpoint = trainee.checkpoint(step, seconds)
+                    keeper.keep(checkpoint, trainee.network, fmean(losses), rate, pace)
                 losses, since = [], seconds
-
-
-def _placed(checkpoint: Checkpoint, fabric: Fabric) -> nn.Module:
-    network: nn.Module = checkpoint.network().to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    if fabric.device.type == "cpu":
-        keep_depthwise_in_float32(network)
-    return network
-
-
-class _Keeper:
-    """The first process's work at each checkpoint: to validate, save and log."""
-
-    def __init__(self, recipe: Recipe, split: Split, run: Run, stack: ExitStack) -> None:
-        from torch.utils.tensorboard import SummaryWriter
-
-        self._recipe, self._run, self._sets = recipe, run, list(split.validation)
-        self._validator = Validator(split.validation, recipe)
-        self._board = stack.enter_context(SummaryWriter(str(run.folder / "tensorboard")))
-        self._best = Checkpoint.load(run.best).score if run.best.exists() else None
-
-    def keep(
-        self, checkpoint: Checkpoint, network: nn.Module, loss: float, rate: float, pace: float
-    ) -> Progress:
-        recipe, step, seconds = self._recipe, checkpoint.step, checkpoint.seconds
-        scores = self._validator(network)
-        if (
-            scores
-            and recipe.keep == "best"
-            and (score := fmean(scores.values())) > (self._best or -1)
-        ):
-            self._best = score
-            Checkpoint(recipe, step, checkpoint.weights, {}, seconds, score).save(self._run.best)
-        checkpoint.save(self._run.last)
-        steps = recipe.steps
-        if recipe.minutes:
-            steps = min(steps, step + max(math.ceil((60 * recipe.minutes - seconds) / pace), 0))
-        progress = Progress(step, steps, loss, rate, seconds, pace, scores)
-        self._run.log(progress, self._sets)
-        curves = {"loss": loss, "learning_rate": rate} | {f"iou/{n}": s for n, s in scores.items()}
-        for name, value in curves.items():
-            self._board.add_scalar(name, value, step)
-        self._board.flush()
-        return progress

@@ -16,6 +16,7 @@ REHEARSAL_WEIGHT = 0.05  # for each unit of logit
 
 
 def step_loss(model: nn.Module, original: nn.Module | None, batch: Batch, terms: Loss) -> Tensor:
+    """The batch's loss. Its rehearsed photos are held to the `original` network's answers."""
     photos, targets, taught = normalise(batch.photos), batch.masks[:, None] / 255, len(batch.masks)
     everything: Outputs = model(photos)
     outputs = everything.each(lambda logits: logits[:taught])

@@ -8,28 +8,34 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from tongueseg.errors import DataError
-from tongueseg.labels.text import explaining, read_text
-from tongueseg.model_spec import ModelSpec
+from tongueseg.inference.model_spec import ModelSpec
+from tongueseg.io.text import explaining, read_text
 from tongueseg.nn.losses import Term
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Size = Annotated[int, Field(ge=64, le=2048, multiple_of=32)]
+FINE_EVERY, COARSE_EVERY = 6, 3  # steps
 
 
-class Settings(BaseModel):
+class Section(BaseModel):
+    """A table of a recipe. Its keys are a stored format, and unknown ones are errors."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class PhotoSet(Settings):
+class PhotoSet(Section):
+    """A labelled folder, and the part that its photos may play."""
+
     folder: str = "."  # relative to the data folder
     pattern: str = "*"
     no_tongue: bool = False  # says that having no masks folder is meant
     backdrop: bool = False  # tongues may be pasted onto these photos
     mouth: tuple[Share, Share] | None = None  # where, if they are aligned faces
+    mouth_width: Share = 0  # of those faces' width; with it, tongues are grafted into the mouth
     unsure_edge: Share = 0  # ignored on each side of its outlines, in the tongue's size
 
 
-class Augmentation(Settings):
+class Augmentation(Section):
     """Mostly the share of samples that get each treatment."""
 
     wide: Share = 0.3
@@ -38,6 +44,8 @@ class Augmentation(Settings):
     astray: Share = 0  # close views of lips and skin beside the tongue
     imitated: Share = 0  # clutter and tongue-free mouths, made from the photos
     decoys: Share = 0  # mouths and tongue-shaped things, made from the backdrops
+    mouths: Share = 0  # wide views of a tongue-free face, whose mouth is to be proposed
+    distracted: Share = 0  # pasted beside a tongue-free patch, so that a seam means nothing
     cut: Share = 0  # by the frame's edge
     turned: Share = 0.15
     tilted: Share = 0  # by any angle, before it is pasted
@@ -47,25 +55,35 @@ class Augmentation(Settings):
     coated: Share = 0.08
     marked: Share = 0  # with fissures, ulcers or patches
     harsh: Share = 0  # dim, strongly tinted, dark-skinned, shaken or coarse
-    box_error: Share = 0.04  # of a close view's edges: a deviation, in the tongue's size
+    overexposed: Share = 0  # by up to three stops
+    small: Share = 0  # enlarged from as few as 32 pixels
+    hard: Share = 0.2  # the classifier's: mined boxes, drawn by how wrong it was about them
+    box_error: Share = 0.085  # of a close view's edges: a deviation, in the tongue's size
 
 
-class RandomCrop(Settings):
+class RandomCrop(Section):
     """The paper's sampling: the shorter side scaled to the phase's size, then a square crop."""
 
     rotation: float = Field(default=0, ge=0, le=180)  # degrees either way
     mirrored: bool = False  # half of the time
 
 
-class Loss(Settings):
+class Loss(Section):
+    """The terms for the final output and for the side outputs."""
+
     final: tuple[Term, ...] = Field(default=("bce", "f1"), min_length=1)
     side: tuple[Term, ...] = Field(default=("bce", "f1"), min_length=1)
     side_weight: float = Field(default=0.3, ge=0)
 
 
-class Phase(Settings):
+class Phase(Section):
+    """A stretch of steps with one learning-rate schedule and one mix of samples."""
+
     steps: PositiveInt
+    trains: Literal["segmentation", "classifier"] = "segmentation"
     size: Size = 256
+    fine_size: Size | None = None  # takes its place in every sixth step, for a finer pass
+    coarse_size: Size | None = None  # and this in every third, with wide views, for the locate pass
     learning_rate: float = Field(default=1e-3, gt=0)
     warmup_steps: int = Field(default=100, ge=0)
     schedule: Literal["cosine", "poly"] = "cosine"
@@ -73,20 +91,37 @@ class Phase(Settings):
     weights: dict[str, Annotated[float, Field(gt=0)]] | None = None  # None: every photo alike
     augmentation: Augmentation = Augmentation()
     random_crop: RandomCrop | None = None  # takes the place of `augmentation`
+    frozen_norm: bool = False  # BatchNorm keeps its statistics, as a few photos would skew them
     rehearsed: Share = 0  # samples on which the starting network's answers are to be kept
 
+    def at_step(self, step: int) -> "Phase":
+        """With the size and the views that this step has."""
+        if self.fine_size and step % FINE_EVERY == 0:
+            return self.model_copy(update={"size": self.fine_size})
+        if self.coarse_size and step % COARSE_EVERY == 1:
+            wide = self.augmentation.model_copy(update={"wide": 1})
+            return self.model_copy(update={"size": self.coarse_size, "augmentation": wide})
+        return self
 
-class Inference(Settings):
+
+class Inference(Section):
+    """The part of the exported model's `ModelSpec` that a recipe decides."""
+
     locate_size: Size = 192
     refine_size: Size = 256
+    retry_scales: tuple[Annotated[float, Field(gt=1, le=8)], ...] = (2,)
     two_pass: bool = True
     margin: Share = 0.15
-    min_confidence: Share = 0.9
+    min_confidence: Share = 0.9  # only for a model without a classifier
+    min_probability: Share = 0.5
 
 
-class Recipe(Settings):
+class Recipe(Section):
+    """All that decides a run. docs/training.md defines each key."""
+
     network: str = "bghnet-lite"
     start_from: str = "imagenet"  # or "random", "shipped", or a checkpoint's path
+    classifier_from: str | None = None  # likewise a checkpoint; by default, `start_from`'s
     seed: int = Field(default=0, ge=0)
     batch_size: PositiveInt = 16  # over all processes
     processes: PositiveInt = 1  # on each machine
@@ -110,19 +145,25 @@ class Recipe(Settings):
     def _check_consistency(self) -> Self:
         if self.batch_size % (self.processes * self.machines):
             raise ValueError("batch_size must be a multiple of processes times machines")
+        if any(photos.mouth_width and not photos.mouth for photos in self.sets.values()):
+            raise ValueError("a set with mouth_width needs mouth too")
         for phase in self.phases:
             if phase.rehearsed and self.start_from in ("imagenet", "random"):
                 raise ValueError("rehearsed needs trained weights to start from")
+            if phase.trains == "classifier" and (phase.rehearsed or phase.random_crop):
+                raise ValueError("a classifier phase takes neither rehearsed nor random_crop")
             if unknown := sorted(set(phase.weights or ()) - set(self.sets)):
                 raise ValueError(f"weights name sets that are not defined: {', '.join(unknown)}")
         return self
 
     @property
     def steps(self) -> int:
+        """Of all phases."""
         return sum(phase.steps for phase in self.phases)
 
     @property
     def model_spec(self) -> ModelSpec:
+        """For the model that it makes."""
         inference = self.inference
         refine_size = inference.refine_size if inference.two_pass else None
         return ModelSpec(
@@ -131,6 +172,8 @@ class Recipe(Settings):
             refine_size,
             inference.margin,
             inference.min_confidence,
+            retry_scales=inference.retry_scales,
+            min_probability=inference.min_probability,
         )
 
     def position(self, step: int, seconds: float) -> int:
@@ -142,11 +185,11 @@ class Recipe(Settings):
         given = {key: value for key, value in settings.items() if value is not None}
         return _validated(dict(self) | given, "the options do not fit the recipe")
 
-    def phase_at(self, step: int) -> tuple[Phase, int]:
-        """The phase that a zero-based step falls in, and the step's number within it."""
-        for phase in self.phases:
+    def phase_at(self, step: int) -> tuple[int, int]:
+        """The index of the phase that a zero-based step falls in, and the step's number in it."""
+        for index, phase in enumerate(self.phases):
             if step < phase.steps:
-                return phase, step
+                return index, step
             step -= phase.steps
         raise IndexError("the step is past the last phase")
 
@@ -161,6 +204,7 @@ class Recipe(Settings):
 
 
 def read_recipe(path: Path) -> Recipe:
+    """From TOML. Raises `DataError`, which names any key that is wrong."""
     with explaining(path):
         try:
             settings = tomllib.loads(read_text(path))

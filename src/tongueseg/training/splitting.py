@@ -7,20 +7,23 @@ from functools import cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from tongueseg.datasets.dataset import find_samples
+from tongueseg.datasets.sample import Sample
 from tongueseg.errors import DataError
-from tongueseg.labels.dataset import find_samples
-from tongueseg.labels.sample import Sample
-from tongueseg.spreadsheet import encode_table, path_cell
+from tongueseg.io.spreadsheet import encode_table, path_cell
 from tongueseg.training.recipe import Recipe
 
 Sets = dict[str, list[Sample]]
 
 
 class Split(NamedTuple):
+    """Each side's samples, by their set's name."""
+
     training: Sets
     validation: Sets
 
     def table(self) -> Iterator[bytes]:
+        """CSV, with checksums that show a later change to a photo or label."""
         return encode_table(
             ["file", "set", "side", "checksum"],
             (
@@ -33,6 +36,7 @@ class Split(NamedTuple):
 
 
 def all_of(sets: Sets) -> list[Sample]:
+    """The samples of every set, in one list."""
     return [sample for samples in sets.values() for sample in samples]
 
 

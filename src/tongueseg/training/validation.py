@@ -1,31 +1,34 @@
 """A quick score on the held-out photos, while training."""
 
+from functools import cached_property
 from statistics import fmean
 
+import numpy as np
 import torch
 from torch import nn
 
-from tongueseg.geometry import box_around, frame_of, iou
+from tongueseg.datasets.sample import Sample
+from tongueseg.geometry import Logits, Rgb, box_around, frame_of, iou, resample
 from tongueseg.nn.preprocessing import normalise
-from tongueseg.training import framing
-from tongueseg.training.framing import Labelled
+from tongueseg.training.augment import framing
+from tongueseg.training.augment.framing import Labelled
+from tongueseg.training.pool import read_reduced
 from tongueseg.training.recipe import Recipe
-from tongueseg.training.sampling import read_reduced
 from tongueseg.training.splitting import Sets
 
 PHOTOS_PER_SET = 40
 
 
 class Validator:
-    """Gives each set's mean IoU in the view of the last pass, given the labelled tongue's box."""
+    """Scores a network on fixed crops of the validation photos."""
 
     def __init__(self, sets: Sets, recipe: Recipe) -> None:
-        spec = recipe.model_spec
+        self._sets = sets
+        self._spec = spec = recipe.model_spec
         self._views: dict[str, list[Labelled]] = {}
         for name, samples in sets.items():
             tongues = [s for s in samples if s.label and s.has_tongue is not False]
-            spread = tongues[:: max(len(tongues) // PHOTOS_PER_SET, 1)][:PHOTOS_PER_SET]
-            for labelled in map(read_reduced, spread):
+            for labelled in map(read_reduced, _spread(tongues)):
                 if tongue := box_around(labelled.mask):
                     window = frame_of(labelled.mask)
                     size = spec.locate_shape(window.size)
@@ -34,12 +37,41 @@ class Validator:
                     self._views.setdefault(name, []).append(framing.view(labelled, window, size))
 
     @torch.no_grad()
-    def __call__(self, network: nn.Module) -> dict[str, float]:
-        device = next(network.eval().parameters()).device
+    def accuracy(self, classifier: nn.Module) -> float | None:
+        """The share of right verdicts on each labelled tongue, or else the photo's reddest spot."""
+        right = [(_logits(classifier, crop).item() > 0) == label for crop, label in self._crops]
+        return round(fmean(right), 6) if right else None
+
+    @cached_property
+    def _crops(self) -> list[tuple[Rgb, bool]]:
+        rng, spec, crops = np.random.default_rng(0), self._spec, []
+        for samples in self._sets.values():
+            for labelled in map(read_reduced, _spread(samples)):
+                tongue = box_around(labelled.mask)
+                box = tongue or framing.reddish_window(rng, labelled)
+                window = spec.classifier_window(box, frame_of(labelled.mask))
+                crop = resample(labelled.pixels[window.slices], (spec.classifier_size,) * 2)
+                crops.append((crop, tongue is not None))
+        return crops
+
+    @torch.no_grad()
+    def ious(self, network: nn.Module) -> dict[str, float]:
+        """Each set's mean IoU in the last pass, given the labelled tongue's box."""
 
         def score(view: Labelled) -> float:
-            photos = normalise(torch.tensor(view.pixels[None], device=device))
-            found, truth = network(photos)[0, 0].cpu().numpy() > 0, view.mask > 127
+            found, truth = _logits(network, view.pixels) > 0, view.mask > 127
             return iou(found if view.ignored is None else found & (view.ignored <= 127), truth)
 
         return {name: round(fmean(map(score, views)), 6) for name, views in self._views.items()}
+
+
+def _logits(network: nn.Module, pixels: Rgb) -> Logits:
+    device = next(network.eval().parameters()).device
+    logits: Logits = (
+        network(normalise(torch.tensor(pixels[None], device=device)))[0, 0].cpu().numpy()
+    )
+    return logits
+
+
+def _spread(samples: list[Sample]) -> list[Sample]:
+    return samples[:: max(len(samples) // PHOTOS_PER_SET, 1)][:PHOTOS_PER_SET]

@@ -1,20 +1,20 @@
 """From a video file to an overlay video, a table of frames and the best still."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from tongueseg.batch.layout import Status
-from tongueseg.errors import VideoError
-from tongueseg.files import numbered, replacing, write_atomically, write_pieces
+from tongueseg._utils.files import PART_SUFFIX, numbered, replacing, write_atomically, write_pieces
+from tongueseg.errors import OutputError, VideoError
 from tongueseg.geometry import frame_of
-from tongueseg.png import encode_mask, encode_picture
-from tongueseg.spreadsheet import encode_table
+from tongueseg.inference.tracker import Tracker
+from tongueseg.io.png import encode_picture
+from tongueseg.io.spreadsheet import encode_table
 from tongueseg.video.reading import Video
 from tongueseg.video.stills import BestStill, Still, still_of
-from tongueseg.video.tracker import Tracker
 from tongueseg.video.writing import video_writer
 
 HEADER = "frame,seconds,status,confidence,x0,y0,x1,y1,area_px,sharpness"
@@ -23,6 +23,8 @@ ENDINGS = ("-overlay.mp4", "-frames.csv", "-best.png", "-best-mask.png")
 
 @dataclass
 class Processed:
+    """The files that were written, and counts of frames."""
+
     overlay: Path
     table: Path
     still_path: Path
@@ -34,19 +36,19 @@ class Processed:
 def process(
     video: Video, source: Path, output: Path, tracker: Tracker, advance: Callable[[], None]
 ) -> Processed:
+    """Write the outputs into the folder `output`, named after `source`."""
     frames = video.frames()
     if (first := next(frames, None)) is None:
         raise VideoError(f"{source}: it has no frame that can be decoded")
-    overlay, table, still_path, mask_path = _free_paths(output, source.stem[:60])
-    done, stills = Processed(overlay, table, still_path), BestStill()
+    stills = BestStill()
 
-    def rows() -> Iterator[list[object]]:
+    def rows(done: Processed) -> Generator[list[object], None, None]:
         size = frame_of(first.pixels).size
-        with replacing(overlay) as part, video_writer(part, size, video.rate) as add:
+        with replacing(done.overlay) as part, video_writer(part, size, video.rate) as add:
             for number, frame in enumerate(chain([first], frames)):
                 result = tracker.track(frame.pixels)
                 add(result.overlay_array(), frame.seconds)
-                status = Status.OK if result.found else Status.NO_TONGUE
+                status = "ok" if result.found else "no_tongue"
                 row = [number, round(float(frame.seconds), 4), status, round(result.confidence, 4)]
                 if result.box:
                     stills.offer(still := still_of(number, frame, result))
@@ -56,15 +58,33 @@ def process(
                 done.frames, done.with_tongue = number + 1, done.with_tongue + result.found
                 advance()
 
-    write_pieces(table, encode_table(HEADER.split(","), rows()))
+    try:
+        with _reserved(output, source.stem[:60]) as (overlay, table, still_path, mask_path):
+            done = Processed(overlay, table, still_path)
+            with closing(rows(done)) as lines:
+                write_pieces(table, encode_table(HEADER.split(","), lines))
+            if still := stills.best:
+                write_atomically(still_path, encode_picture(still.frame.pixels, video.cicp))
+                write_atomically(mask_path, still.result.to_png())
+    except OSError as error:
+        raise OutputError(f"cannot write to {output}: {error.strerror}") from error
     done.still = stills.best
-    if done.still:
-        write_atomically(still_path, encode_picture(done.still.frame.pixels))
-        write_atomically(mask_path, encode_mask(done.still.result.mask))
     return done
 
 
-def _free_paths(folder: Path, stem: str) -> list[Path]:
-    """Phones give different videos the same name, so nothing is ever replaced."""
-    choices = ([folder / f"{name}{ending}" for ending in ENDINGS] for name in numbered(stem))
-    return next(paths for paths in choices if not any(map(os.path.lexists, paths)))
+@contextmanager
+def _reserved(folder: Path, stem: str) -> Iterator[list[Path]]:
+    """Phones give different videos one name, so no file is replaced, or shared by two runs."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in numbered(stem):
+        claim, paths = folder / f"{name}{PART_SUFFIX}", [folder / f"{name}{end}" for end in ENDINGS]
+        try:
+            claim.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        try:
+            if not any(map(os.path.lexists, paths)):
+                yield paths
+                return
+        finally:
+            claim.unlink(missing_ok=True)

@@ -2,19 +2,22 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from tongueseg.geometry import resample
-from tongueseg.segmentation import Segmentation
+from tongueseg.errors import MeasureError
+from tongueseg.inference.segmentation import Segmentation
+from tongueseg.measurement import colour, quality
+from tongueseg.measurement.outline import tongue_in
+from tongueseg.measurement.view import view_of
 from tongueseg.video.reading import Frame
 
 FULLY_OUT = 0.9  # of the largest area
 STEP = 1.03  # areas closer than this compete directly, so that few frames are kept
-SIDE = 192
 
 
 class Still(NamedTuple):
+    """A frame with a tongue. `area` is in pixels, and `sharpness` as `measure` gives it."""
+
     number: int
     frame: Frame
     result: Segmentation
@@ -23,20 +26,24 @@ class Still(NamedTuple):
 
 
 def still_of(number: int, frame: Frame, result: Segmentation) -> Still:
-    """Sharpness is the mean strength of fine detail in the tongue's box, over its brightness."""
-    assert result.box
-    crop = resample(frame.pixels[result.box.slices], (SIDE, SIDE))
-    grey = cv2.GaussianBlur(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY).astype(np.float32), (5, 5), 1)
-    sharpness = 100 * np.abs(cv2.Laplacian(grey, cv2.CV_32F)).mean() / (grey.mean() + 10)
-    area = int(np.count_nonzero(result.mask[result.box.slices]))
-    return Still(number, frame, result, area, float(sharpness))
+    """For a frame in which a tongue was found."""
+    area = int(np.count_nonzero(result.box_mask))
+    try:
+        view = view_of(result.photo, tongue_in(result.mask))
+    except MeasureError:  # too small to have any detail
+        return Still(number, frame, result, area, 0)
+    lightness = colour.to_lab(colour.to_linear(view.pixels))[..., 0]
+    return Still(number, frame, result, area, quality.sharpness(lightness, view.mask))
 
 
 class BestStill:
+    """Keeps only the frames that may yet turn out best."""
+
     def __init__(self) -> None:
         self._by_size: dict[tuple[bool, int], Still] = {}
 
     def offer(self, still: Still) -> None:
+        """Consider one more frame."""
         assert still.result.box
         x0, y0, x1, y1 = still.result.box
         width, height = still.result.size
@@ -53,4 +60,5 @@ class BestStill:
 
     @property
     def best(self) -> Still | None:
+        """Of those offered so far."""
         return max(self._by_size.values(), key=lambda still: still.sharpness, default=None)

@@ -22,8 +22,7 @@ def video_writer(
 ) -> Iterator[Callable[[Pixels, Fraction], None]]:
     """Yields the function that adds a frame at a time in seconds, and encodes it meanwhile."""
     with (
-        path.open("wb") as file,
-        av.open(file, "w", "mp4") as container,
+        av.open(f"file:{path.absolute()}", "w", "mp4") as container,
         ThreadPoolExecutor(1) as background,
     ):
         stream = container.add_stream(

@@ -8,6 +8,7 @@ CHANNELS = 4
 
 
 def paint_brush(packed: bytes, size: Size) -> Mask:
+    """bool (H, W): where the strokes are more opaque than not."""
     bits, position = f"{int.from_bytes(packed):0{8 * len(packed)}b}", 0
 
     def take(count: int) -> int:

@@ -10,21 +10,23 @@ from typing import Any
 import numpy as np
 
 from tongueseg.geometry import Mask, Size, box_around, frame_of
+from tongueseg.io.text import json_array, size_of, to_json
 from tongueseg.labels import painting
-from tongueseg.labels.annotation import Annotation, Shape, polygon
+from tongueseg.labels.annotation import Annotation, Shape, polygon, score_of
 from tongueseg.labels.classes import TONGUE
-from tongueseg.labels.text import json_array, size_of, to_json
 
 Record = dict[str, Any]
 
 
 def recognises(content: Any) -> bool:
+    """Whether parsed JSON is in this format."""
     if isinstance(content, list):
         return any(isinstance(first, dict) and "image_id" in first for first in content[:1])
     return isinstance(content, dict) and "images" in content and "annotations" in content
 
 
 def read(path: Path, content: Any) -> list[Annotation]:
+    """A label for each photo that the file lists."""
     if isinstance(content, list):
         return _results(path, content)
     names = {_id(category["id"]): str(category["name"]) for category in content["categories"]}
@@ -42,6 +44,8 @@ def read(path: Path, content: Any) -> list[Annotation]:
         if number not in images:
             raise ValueError(f"an annotation is for image {number}, which the file does not list")
         shapes[number] += _shapes(stored, names.get(category, category))
+    info = content.get("info")
+    by_label_studio = isinstance(info, dict) and info.get("contributor") == "Label Studio"
     return [
         Annotation(
             path,
@@ -50,6 +54,7 @@ def read(path: Path, content: Any) -> list[Annotation]:
             tuple(shapes[number]),
             declared,
             photo_id=number,
+            in_shares=by_label_studio,
         )
         for number, image in images.items()
     ]
@@ -81,7 +86,7 @@ def _shapes(stored: Any, label: str) -> list[Shape]:
     else:
         outlines = segmentation if isinstance(segmentation[0], list) else [segmentation]
         shapes = [polygon(label, painting.by_corners, painting.points_of(o)) for o in outlines]
-    return [replace(shape, score=float(stored.get("score") or 1)) for shape in shapes]
+    return [replace(shape, score=score_of(stored.get("score"))) for shape in shapes]
 
 
 def _paint_runs(counts: Any, stated: Size | None, size: Size) -> Mask:
@@ -120,6 +125,14 @@ def record(mask: Mask) -> Record:
         "bbox": [box.x0, box.y0, *box.size],
     }
     return {"width": width, "height": height, "tongue": tongue}
+
+
+def mask_of(photo: Record) -> Mask:
+    """The reverse of `record`."""
+    size = photo["width"], photo["height"]
+    if "tongue" not in photo:
+        return np.zeros(size[::-1], bool)
+    return _paint_runs(photo["tongue"]["segmentation"]["counts"], size, size)
 
 
 def encode(photos: Callable[[], Iterable[tuple[str, Record]]]) -> Iterator[bytes]:

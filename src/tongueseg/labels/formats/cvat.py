@@ -1,6 +1,6 @@
 """CVAT for images 1.1: one XML file for a set. Coordinates are pixel corners."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,18 +9,20 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import numpy as np
 
 from tongueseg.geometry import Mask, Size, frame_of
+from tongueseg.io.text import size_of
 from tongueseg.labels import painting
 from tongueseg.labels.annotation import Annotation, Form, Shape, polygon
 from tongueseg.labels.classes import TONGUE
-from tongueseg.labels.text import size_of
-from tongueseg.labels.tracing import trace
+from tongueseg.labels.tracing import trace_for_editing
 
 
 def recognises(root: Element) -> bool:
+    """Whether parsed XML is in this format."""
     return root.tag == "annotations"
 
 
 def read(path: Path, root: Element) -> list[Annotation]:
+    """A label for each photo that the file lists."""
     if root.find("track") is not None:
         raise ValueError('it is for video: export it as "CVAT for images"')
     declared = frozenset(name.text or "" for name in root.iterfind("meta//label/name"))
@@ -71,16 +73,22 @@ def _patch(runs: Any, x: int, y: int, extent: Size | None, size: Size) -> Mask:
 
 def record(mask: Mask) -> dict[str, Any]:
     """What the file needs to know of one photo."""
-    outlines = trace(mask, painting.by_corners)
+    outlines = trace_for_editing(mask, painting.by_corners)
     texts = [";".join(f"{x:g},{y:g}" for x, y in points) for points in outlines]
     return {"size": frame_of(mask).size, "outlines": texts}
 
 
-def encode(photos: Iterable[tuple[str, str, dict[str, Any]]]) -> Iterator[bytes]:
+def encode(photos: Sequence[tuple[str, str, dict[str, Any]]]) -> Iterator[bytes]:
     """From each photo's name, split and record."""
+    splits = sorted({split for _, split, _ in photos if split})
+    # As CVAT exports a project: readers look for the subsets here.
+    tasks = "".join(f"<task><subset>{split}</subset></task>" for split in splits)
+    subsets = "<subsets>{}</subsets>".format("\n".join(splits))
+    labels = f"<labels><label><name>{TONGUE}</name></label></labels>"
+    meta = f"<project>{labels}<tasks>{tasks}</tasks>{subsets}</project>"
     yield (
         '<?xml version="1.0" encoding="utf-8"?>\n<annotations>\n<version>1.1</version>\n'
-        f"<meta><task><labels><label><name>{TONGUE}</name></label></labels></task></meta>\n"
+        f"<meta>{meta if splits else f'<task>{labels}</task>'}</meta>\n"
     ).encode()
     for number, (name, split, photo) in enumerate(photos):
         width, height = map(str, photo["size"])

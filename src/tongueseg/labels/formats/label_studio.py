@@ -11,13 +11,13 @@ from urllib.parse import parse_qs, quote, unquote, urlsplit
 import numpy as np
 
 from tongueseg.geometry import Mask, Size, frame_of
+from tongueseg.io.photo.formats import SUFFIXES
+from tongueseg.io.text import json_array, size_of
 from tongueseg.labels import painting
-from tongueseg.labels.annotation import Annotation, Form, Shape, polygon
+from tongueseg.labels.annotation import Annotation, Form, Shape, polygon, score_of
 from tongueseg.labels.classes import TONGUE
 from tongueseg.labels.formats.brush import paint_brush
-from tongueseg.labels.text import json_array, size_of
-from tongueseg.labels.tracing import trace
-from tongueseg.photo.formats import SUFFIXES
+from tongueseg.labels.tracing import painted, trace_for_editing
 
 Record = dict[str, Any]
 TASKS_NAME, INTERFACE_NAME = "label-studio.json", "label-studio.xml"
@@ -26,10 +26,12 @@ INTERFACE = f"""<View>
   <PolygonLabels name="label" toName="image"><Label value="{TONGUE}"/></PolygonLabels>
 </View>
 """.encode()
+BRUSH_EXPORT = re.compile(r"task-\d+-annotation-\d+-by-.*")  # the names of its PNG masks
 CLASS_FIELD = re.compile(r"(polygon|brush|rectangle|ellipse|keypoint|bitmask|vector|)labels")
 
 
 def recognises(content: Any) -> bool:
+    """Whether parsed JSON is in this format."""
     first = content[0] if isinstance(content, list) and content else content
     return isinstance(first, dict) and (
         "annotator" in first
@@ -39,6 +41,7 @@ def recognises(content: Any) -> bool:
 
 
 def read(path: Path, content: Any) -> list[Annotation]:
+    """A label for each task."""
     return [_task(path, task) for task in (content if isinstance(content, list) else [content])]
 
 
@@ -58,11 +61,13 @@ def _task(path: Path, task: Any) -> Annotation:
             annotation = replace(annotation, caution=caution)
     elif not task.get("annotations") and task.get("predictions"):
         if not isinstance(task["predictions"][-1], dict):
-            return replace(annotation, problem="the task has a prediction, but no annotation")
+            problem = "the task has a prediction, but no annotation"
+            return replace(annotation, problem=problem, unlabelled=True)
         results = task["predictions"][-1]["result"]
         annotation = replace(annotation, caution="its label is a prediction that nobody accepted")
     else:
-        return replace(annotation, problem="the task was skipped, or has not been labelled")
+        problem = "the task was skipped, or has not been labelled"
+        return replace(annotation, problem=problem, unlabelled=True)
 
     drawn = [result for result in results if "original_width" in result]
     size = size_of(drawn[0]["original_width"], drawn[0]["original_height"]) if drawn else None
@@ -106,15 +111,22 @@ def _shape(value: Any, size: Size) -> Shape:
         shape = polygon(label, painting.by_corners, points, form)
     else:
         shape = Shape(label, None)
-    return replace(shape, score=float(value["score"] or 1))
+    return replace(shape, score=score_of(value["score"]))
 
 
 def record(mask: Mask) -> Record:
     """What the file needs to know of one photo."""
     width, height = frame_of(mask).size
-    outlines = trace(mask, painting.by_corners)
+    outlines = trace_for_editing(mask, painting.by_corners)
     percentages = [(points * 100 / (width, height)).round(4).tolist() for points in outlines]
     return {"width": width, "height": height, "outlines": percentages}
+
+
+def mask_of(photo: Record) -> Mask:
+    """The reverse of `record`."""
+    size = photo["width"], photo["height"]
+    outlines = (painting.points_of(points) * size / 100 for points in photo["outlines"])
+    return painted(outlines, painting.by_corners, size)
 
 
 def encode(photos: Iterable[tuple[str, Record]], field: str) -> Iterator[bytes]:

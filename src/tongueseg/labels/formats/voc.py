@@ -7,23 +7,26 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from PIL import Image
 
+from tongueseg.io.tables import read_table
+from tongueseg.io.text import explaining, read_lines, size_of
 from tongueseg.labels import painting
 from tongueseg.labels.annotation import Annotation, Truth, polygon
 from tongueseg.labels.classes import TONGUE
 from tongueseg.labels.masks import VOC_IGNORE_COLOUR, VOC_IGNORE_INDEX
-from tongueseg.labels.text import explaining, read_lines, read_table, size_of
 
 LEGEND_NAME = "labelmap.txt"
 LEGEND = f"# label:color_rgb:parts:actions\nbackground:0,0,0::\n{TONGUE}:128,0,0::\n".encode()
-NAME_LISTS = ("class_names.txt", "label_names.txt")  # LabelMe's
+NAME_LISTS = ("class_names.txt", "label_names.txt", "classification.txt")  # LabelMe's and ISAT's
 NAME_TABLE = "_classes.csv"  # Roboflow's
 
 
 def recognises(root: Element) -> bool:
+    """Whether parsed XML is in this format."""
     return root.tag == "annotation"
 
 
 def read(path: Path, root: Element) -> list[Annotation]:
+    """One photo's label."""
     shapes = []
     for stored in root.iterfind("object"):
         # Both <x1/><y1/><x2/>... and <pt><x/><y/></pt>... are in use.
@@ -53,6 +56,7 @@ def legend_in(folder: Path) -> dict[str, str]:
 
 
 def encode(truth: Truth) -> bytes:
+    """A palette PNG: 1 is tongue, and 255 "ignore"."""
     indices = truth.mask.astype(np.uint8)
     if truth.ignored is not None:
         indices[truth.ignored] = VOC_IGNORE_INDEX

@@ -1,25 +1,26 @@
 """YOLO-seg: a text file for each photo, with a class number and an outline on each line."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import yaml
 
-from tongueseg.geometry import Mask, Points, Size, frame_of
+from tongueseg.geometry import Mask, frame_of
+from tongueseg.io.text import explaining, read_lines, read_text
 from tongueseg.labels import painting
 from tongueseg.labels.annotation import Annotation, Shape, polygon
 from tongueseg.labels.classes import TONGUE
-from tongueseg.labels.text import explaining, read_bytes, read_lines
 from tongueseg.labels.tracing import trace
 
-NAME_LISTS = ("classes.txt", "obj.names", "classes.names")
+NAME_LISTS = ("classes.txt", "obj.names", "classes.names", "classification.txt")
 SETTINGS_NAME = "data.yaml"
 OVERHANG = 0.1  # of the photo: tools let an outline stray a little past its edge
 
 
 def read(path: Path, names: Mapping[str, str]) -> list[Annotation]:
+    """One photo's label. `names` has the classes by number."""
     shapes = tuple(_shape(line, names) for line in read_lines(path))
     return [Annotation(path, shapes=shapes, declared=frozenset(names.values()))]
 
@@ -43,7 +44,7 @@ def settings_in(folder: Path) -> dict[str, Any]:
     """A folder's YAML file that names classes, if it has one."""
     for path in sorted(folder.glob("[!.]*.y*ml"), key=lambda path: path.name != SETTINGS_NAME):
         with explaining(path):
-            if b"names" not in (content := read_bytes(path)) and path.name != SETTINGS_NAME:
+            if "names" not in (content := read_text(path)) and path.name != SETTINGS_NAME:
                 continue
             # As text: YAML would make a class called "no" or "1" something else.
             settings = yaml.load(content, yaml.BaseLoader)
@@ -53,6 +54,15 @@ def settings_in(folder: Path) -> dict[str, Any]:
                 pairs = names.items() if isinstance(names, dict) else enumerate(names)
                 return settings | {"names": {str(key): name.strip() for key, name in pairs}}
     return {}
+
+
+def places_of_splits(folder: Path) -> Iterator[tuple[str, str]]:
+    """Each split with a folder or list file that the settings give it, in forward slashes."""
+    settings = settings_in(folder)
+    for split in ("train", "val", "test"):
+        given = settings.get(split) or []
+        for place in given if isinstance(given, list) else [given]:
+            yield split, str(place).replace("\\", "/")
 
 
 def names_in(folder: Path) -> dict[str, str]:
@@ -67,16 +77,13 @@ def names_in(folder: Path) -> dict[str, str]:
 
 
 def encode(mask: Mask) -> bytes:
+    """A label file's content; empty for no tongue."""
     size, lines = frame_of(mask).size, []
-    for points in trace(mask, _fill_pixels):
+    for points in trace(mask, painting.by_whole_pixels):
         # A quarter of a pixel on, so that readers agree whether they round or cut down.
         shares = (points + 0.25) / size
         lines.append(" ".join(["0", *(f"{share:.6f}" for share in shares.ravel())]) + "\n")
     return "".join(lines).encode()
-
-
-def _fill_pixels(points: Points, size: Size) -> Mask:
-    return painting.by_shares(points / size, size)
 
 
 def encode_settings(folders: Mapping[str, str]) -> bytes:

@@ -67,6 +67,8 @@ class BorderNetwork(nn.Module):
 
 
 class DFN(Network):
+    """The discriminative feature network, with its border outputs."""
+
     stride = 32
 
     def __init__(self) -> None:

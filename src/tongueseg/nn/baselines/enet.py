@@ -33,6 +33,8 @@ def _asymmetric(channels: int) -> nn.Sequential:
 
 
 class Bottleneck(nn.Module):
+    """ENet's residual block: narrow, convolve, widen."""
+
     def __init__(self, channels: int, middle: nn.Module, dropout: float = 0.1) -> None:
         super().__init__()
         projection = nn.Conv2d(channels, channels // 4, 1, bias=False)
@@ -45,6 +47,8 @@ class Bottleneck(nn.Module):
 
 
 class Downsampling(nn.Module):
+    """Halves the resolution, and remembers where its maxima were."""
+
     def __init__(self, inputs: int, outputs: int, dropout: float) -> None:
         super().__init__()
         projection = nn.Conv2d(inputs, outputs // 4, 2, stride=2, bias=False)
@@ -60,6 +64,8 @@ class Downsampling(nn.Module):
 
 
 class Upsampling(nn.Module):
+    """Doubles the resolution, by unpooling to those places."""
+
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
         inner = outputs // 4
@@ -81,6 +87,8 @@ def _context_stage() -> list[nn.Module]:
 
 
 class ENet(Network):
+    """Three encoder stages and two decoder stages of bottlenecks."""
+
     stride = 8
 
     def __init__(self) -> None:

@@ -12,6 +12,8 @@ PYRAMID_WIDTH = 16  # set by the published parameter count
 
 
 class LEDNet(Network):
+    """The lightweight encoder-decoder network."""
+
     stride = 8
 
     def __init__(self) -> None:

@@ -19,6 +19,8 @@ DECODER_WIDTHS = (
 
 
 class SegNet(Network):
+    """An encoder, and a decoder that unpools by the encoder's indices."""
+
     stride = 32
 
     def __init__(self) -> None:

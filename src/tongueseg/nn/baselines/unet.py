@@ -21,6 +21,8 @@ def _two_convolutions(inputs: int, outputs: int) -> nn.Sequential:
 
 
 class UNet(Network):
+    """An encoder and a decoder, joined at each resolution."""
+
     stride = 16
 
     def __init__(self) -> None:

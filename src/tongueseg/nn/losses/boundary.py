@@ -16,6 +16,7 @@ def boundary_of(maps: Tensor) -> Tensor:
 
 
 def bf1_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """One minus the soft boundary F1, from logits and targets (N, 1, H, W)."""
     predicted = boundary_of(_both_classes(logits.sigmoid()))
     true = boundary_of(_both_classes((targets > 0.5).to(targets.dtype)))
     precision = _share_within(predicted, _spread(true, TOLERANCE))

@@ -9,6 +9,7 @@ C1, C2 = 0.01**2, 0.03**2
 
 
 def ssim_loss(logits: Tensor, targets: Tensor) -> Tensor:
+    """One minus the mean SSIM of probabilities and targets (N, 1, H, W)."""
     predicted = logits.sigmoid()
     mean_p, mean_t = _local_mean(predicted), _local_mean(targets)
     squared_means = mean_p**2 + mean_t**2

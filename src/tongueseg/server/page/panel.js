@@ -2,7 +2,7 @@
 import { $, element } from "./dom.js";
 import { word } from "./words.js";
 
-const FLAGS = ["blurred", "underexposed", "overexposed", "glare", "too_small", "cut_off"];
+const FLAGS = ["blurred", "underexposed", "overexposed", "glare", "too_small", "cut_off", "implausible_colour"];
 const PARTS = ["tongue", "body", "coating", "tip", "centre", "root", "left", "right"];
 
 function colourOf(figures, part) {

@@ -46,6 +46,7 @@ const WORDS = {
   glare: ["Glare: turn from the light", "反光过强，请调整光线角度"],
   too_small: ["Too small: come closer", "舌体太小，请靠近"],
   cut_off: ["Cut off: move back", "舌体不完整，请稍微后退"],
+  implausible_colour: ["Unnatural colour: use white light", "颜色异常，请使用白光"],
   confidence: ["Confidence", "置信度"],
   size: ["Length × width, px", "长 × 宽（像素）"],
   ratio: ["Length to width", "长宽比"],

@@ -1,0 +1,1 @@
+"""Photos in; PNG, JPEG, text, tables and HTML in and out."""

@@ -1,0 +1,1 @@
+"""The results folder: one outline for each photo, and the files that derive from it."""

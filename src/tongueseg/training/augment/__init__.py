@@ -1,0 +1,1 @@
+"""Data augmentation: geometry, appearance and synthetic scenes."""
