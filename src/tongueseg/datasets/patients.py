@@ -11,11 +11,10 @@ from tongueseg.datasets.pairing import PhotoIndex
 from tongueseg.datasets.sample import Sample
 from tongueseg.errors import DataError
 from tongueseg.io.photo.formats import SUFFIXES
-from tongueseg.io.tables import EXACT_DIGITS, Rows, read_sheets
+from tongueseg.io.tables import EXACT_DIGITS, TITLE_ROWS, Rows, read_sheets
 from tongueseg.io.text import explaining
 from tongueseg.labels.classes import folded, listed
 
-TITLE_ROWS = 10  # the header is among a sheet's first
 SCIENTIFIC = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 PHOTO_TITLE = re.compile(
     r"(file|photo|image|picture|文件|图片|图像|照片)[\s_]?(name|path|名)?[\s_]?\d*$"

@@ -13,7 +13,7 @@ from tongueseg.datasets.pairing import PhotoIndex
 from tongueseg.datasets.scanning import LIST_SUFFIXES, TABLE_SUFFIXES, Files
 from tongueseg.errors import DataError
 from tongueseg.io.photo.formats import SUFFIXES
-from tongueseg.io.tables import read_table
+from tongueseg.io.tables import TITLE_ROWS, read_table
 from tongueseg.io.text import explaining, read_lines
 from tongueseg.labels.classes import folded
 from tongueseg.labels.formats import yolo
@@ -114,7 +114,7 @@ def _list_of(path: Path, split: str) -> SplitList:
 def _with_split_column(path: Path) -> SplitList | None:
     with explaining(path):
         rows = read_table(path)
-    for number, header in enumerate(rows[:10]):  # a title may come first
+    for number, header in enumerate(rows[:TITLE_ROWS]):
         for place in (n for n, name in enumerate(header) if SPLIT_COLUMN.fullmatch(folded(name))):
             lines = [
                 (split, "\t".join(row[:place] + row[place + 1 :]))

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from tongueseg._utils.parallel import in_order
+from tongueseg._utils.reporting import Advance
 from tongueseg.datasets.sample import Sample
 from tongueseg.evaluation.bootstrap import intervals
 from tongueseg.evaluation.metrics import DISTANCES, METRICS, SURFACE_TOLERANCE, score
@@ -83,7 +84,7 @@ def score_all(
     samples: Iterable[Sample],
     predict: Predictor,
     tolerance: float = SURFACE_TOLERANCE,
-    advance: Callable[[], None] = lambda: None,
+    advance: Advance = lambda: None,
 ) -> Evaluation:
     """Score what `predict` gives for each sample. `tolerance` is surface Dice's, in pixels."""
 

@@ -13,6 +13,7 @@ Rows = list[list[str]]
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 DELIMITERS = ",;\t"
 STATED_DELIMITER = re.compile(r'\s*"?sep=(.)"?[^\r\n]*', re.IGNORECASE)
+TITLE_ROWS = 10  # the header is among a sheet's first
 EXACT_DIGITS = 15  # all that a spreadsheet keeps of a number
 
 

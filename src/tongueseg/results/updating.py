@@ -40,7 +40,6 @@ class Summary:
     unchanged: int = 0  # whose results from an earlier run still held
     several: int = 0  # with more than one tongue
     others_failed: int = 0
-    corrected: int = 0
     newly_corrected: int = 0
     withdrawn: int = 0  # corrections whose file the user deleted
     edited_files: int = 0
@@ -190,7 +189,6 @@ class _Run:
         summary, edits = self._summary, self._edits
         for entry in self._journal.entries():
             summary.missing += entry.missing
-            summary.corrected += entry.correction is not None
             summary.edited_files += len(entry.edited_kinds)
             if entry.prediction and not (entry.correction or entry.missing):
                 summary.by_other_model += entry.prediction.maker.model != self._model.maker.model

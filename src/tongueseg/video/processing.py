@@ -1,13 +1,14 @@
 """From a video file to an overlay video, a table of frames and the best still."""
 
 import os
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from tongueseg._utils.files import PART_SUFFIX, numbered, replacing, write_atomically, write_pieces
+from tongueseg._utils.reporting import Advance
 from tongueseg.errors import OutputError, VideoError
 from tongueseg.geometry import frame_of
 from tongueseg.inference.tracker import Tracker
@@ -34,7 +35,7 @@ class Processed:
 
 
 def process(
-    video: Video, source: Path, output: Path, tracker: Tracker, advance: Callable[[], None]
+    video: Video, source: Path, output: Path, tracker: Tracker, advance: Advance
 ) -> Processed:
     """Write the outputs into the folder `output`, named after `source`."""
     frames = video.frames()
