@@ -16,14 +16,14 @@ from benchmarks.timing import COMMAND, interleaved_medians, process_cost
 from tongueseg import segment
 from tongueseg.io.png import encode_mask
 from tongueseg.labels.format_names import WRITTEN_FORMATS
-from tongueseg.video.writing import video_writer
+from tongueseg.video.writing import X264_OPTIONS, video_writer
 
 YARDSTICK = "Pillow decodes"
 SET_SIZES = {0.4: 300, 12: 24}
-VIDEO_SIZES = {(640, 480): 300, (1920, 1080): 120, (3840, 2160): 40}
+VIDEO_SIZES = {(640, 480): 300, (1920, 1080): 300, (3840, 2160): 40}
 ENDPOINTS = (
     *(f"segment?output={output}" for output in ("json", "mask", "cutout", "overlay")),
-    *(f"measure?output={output}" for output in ("json", "zones")),
+    *(f"measure?output={output}" for output in ("json", "zones", "signs")),
 )
 
 
@@ -79,10 +79,15 @@ def photo_features(photos, scratch):
     yield table(["", *(t for size in SET_SIZES for t in (f"{size} MP, ms", "ratio"))], rows)
 
 
-def _decode_video(path):
-    with av.open(path) as container:
-        for frame in container.decode(video=0):
-            frame.to_ndarray(format="rgb24")
+def _transcode(path):
+    """A bare decode to RGB, and an encode with the overlay's settings."""
+    with av.open(path) as source, av.open(path.with_stem("copy"), "w") as target:
+        stream = target.add_stream("libx264", 30, X264_OPTIONS)
+        stream.width, stream.height = source.streams.video[0].width, source.streams.video[0].height
+        for frame in source.decode(video=0):
+            pixels = frame.to_ndarray(format="rgb24")
+            target.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        target.mux(stream.encode())
 
 
 def video_command(photos, scratch):
@@ -95,8 +100,8 @@ def video_command(photos, scratch):
                     np.roll(still, round(size[0] / 30 * np.sin(number / 9)), 1),
                     Fraction(number, 30),
                 )
-        decoding = interleaved_medians({0: partial(_decode_video, path)}, 1, 1, False)[0] / 1000
+        bare = interleaved_medians({0: partial(_transcode, path)}, 1, 1, False)[0] / 1000
         seconds, megabytes = cost_of("video", path, "-o", "OUT")
-        cells = (f"{value:.0f}" for value in (count / decoding, count / seconds, megabytes))
-        rows.append([f"{count} frames of {size[0]}x{size[1]}", *cells])
-    yield table(["", "PyAV decodes, frames a second", "`tongueseg video`", "peak MB"], rows)
+        cells = (f"{value:.0f}" for value in (count / bare, count / seconds, megabytes))
+        rows.append([f"{count} frames of {size[0]}x{size[1]}", *cells, f"{seconds / bare:.1f}"])
+    yield table(["", "PyAV alone", "`tongueseg video`", "peak MB", "time over PyAV's"], rows)

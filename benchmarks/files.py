@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from functools import partial
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -12,7 +13,7 @@ from PIL import Image
 from benchmarks.tables import table
 from benchmarks.timing import COMMAND, interleaved_medians, process_cost
 from tongueseg import Segmenter
-from tongueseg.results.entry import Entry
+from tongueseg.results.entry import SETTLING_SECONDS, Entry
 from tongueseg.results.layout import Kind
 from tongueseg.results.outputs import make
 
@@ -60,18 +61,14 @@ def latency(photos, scratch):
             "one": lambda path=path: one.segment(path).mask,
             "two": lambda path=path: two.segment(path).mask,
         }
-        ms = interleaved_medians(calls, rounds=5)
-        outputs = {
+        calls |= {
             kind: lambda p=path, k=kind: make(two.segment(p), Entry("", "", kinds=[k]), "")
             for kind in KINDS
         }
-        ms |= interleaved_medians(outputs, rounds=3, burst=1, warm_up=megapixels < 12)
+        decoding, *others = interleaved_medians(calls, rounds=5, burst=2).values()
         title = f"{megapixels} MP, {path.stat().st_size / 1e6:.1f} MB"
-        rows.append(
-            [title, *(f"{v:.1f}" for v in ms.values()), f"{ms['two'] / ms['decoding']:.2f}"]
-        )
-    header = ["JPEG", "Pillow decodes", "array, 1 thread", "array", *KINDS, "array over Pillow"]
-    yield table(header, rows)
+        rows.append([title, f"{decoding:.1f}", *(f"{ms / decoding:.2f}" for ms in others)])
+    yield table(["JPEG", "Pillow decodes, ms", "array, 1 thread", "array", *KINDS], rows)
 
 
 def throughput(photos, scratch):
@@ -108,9 +105,12 @@ def start_up(photos, scratch):
 
 
 def scale(photos, scratch):
-    path = like_a_camera(photos[0], 0.4, scratch)
-    costs = {count: command_cost(copies(path, count)) for count in (2000, 20_000)}
-    rows = [
-        [f"{n:,}", f"{s:.1f}", f"{1000 * s / n:.2f}", f"{mb:.0f}"] for n, (s, mb) in costs.items()
-    ]
-    yield table(["photos", "seconds", "ms a photo", "peak MB"], rows)
+    path, rows = like_a_camera(photos[0], 0.4, scratch), []
+    for count in (2000, 20_000):
+        arguments = *COMMAND, "segment", copies(path, count), "-o"
+        time.sleep(SETTLING_SECONDS)  # a file that has only just been made is always read again
+        with TemporaryDirectory() as output:
+            (first, megabytes), (second, _) = (process_cost(*arguments, output) for _ in "12")
+        cells = f"{1000 * first / count:.2f}", f"{megabytes:.0f}", f"{second / first:.3f}"
+        rows.append([f"{count:,}", *cells])
+    yield table(["photos", "ms a photo", "peak MB", "a second run, over the first"], rows)

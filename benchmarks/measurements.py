@@ -75,8 +75,15 @@ def main():
     print(table(["", *HEADER], [spread(*row) for row in ours.items()]))
     print(table(["", *HEADER], [spread(*row) for row in changed.items()]))
     rows = [[f"{n}, {len(r)} photos", *np.sum(r, axis=0)] for n, r in flagged.items()]
-    rows.append(["degraded copies caught", *(f"{np.mean(caught[f]):.0%}" for f in FLAGS), ""])
-    print(table(["", *FLAGS, "any"], rows))
+    rows.append(
+        [
+            "degraded copies caught",
+            *(f"{np.mean(caught[f]):.0%}" if f in caught else "" for f in FLAGS),
+            "",
+        ]
+    )
+    header, *lines = zip(["", *FLAGS, "any"], *rows, strict=True)
+    print(table(header, lines))
     upright = np.concatenate(list(angles.values()))
     print(f"Axis within 30° of upright: {upright.sum()} of {len(upright)}")
     print("Same zones upside down:", sum(row[1] <= 1 for row in changed["upside down"]))

@@ -44,8 +44,8 @@ async def load(port, jpegs, boxes, clients, count):
 
 
 @contextmanager
-def serving():
-    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE) as server:
+def serving(arguments=("serve",)):
+    with subprocess.Popen([*COMMAND, *arguments, "--port", "0"], stdout=subprocess.PIPE) as server:
         try:
             yield server, int(re.search(rb":(\d+)\.", server.stdout.readline())[1])
         finally:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks import features, files, service, tracking
+from benchmarks import features, files, review, service, tracking
 from benchmarks.tables import table
 from benchmarks.timing import interleaved_medians
 from tongueseg import Segmenter, measure, segment
@@ -47,19 +47,18 @@ def measuring(photos, scratch):
         "768x576 array": [np.asarray(photo.resize((768, 576))) for photo in photos[:20]],
         "12 MP JPEG": [files.like_a_camera(photos[0], 12, scratch)],
     }.items():
-        pairs = [(source, segment(source).mask) for source in sources]
         calls = {
-            "segment": lambda pairs=pairs: [segment(source).mask for source, _ in pairs],
-            "measure": lambda pairs=pairs: [measure(*pair) for pair in pairs],
+            "segment": lambda some=sources: [segment(source).mask for source in some],
+            "measure": lambda some=sources: [*map(measure, some)],
         }
-        first, second = (ms / len(pairs) for ms in interleaved_medians(calls, 3, 2).values())
+        first, second = (ms / len(sources) for ms in interleaved_medians(calls, 3, 2).values())
         rows.append([title, f"{first:.1f}", f"{second:.1f}", f"{second / first:.1f}"])
     folder = files.copies(files.like_a_camera(photos[0], 0.4, scratch), 600)
     first, second = (files.command_cost(folder, verb=v)[0] / 0.6 for v in ("segment", "measure"))
     rows.append(
         ["the command, 768x576 JPEGs", f"{first:.1f}", f"{second:.1f}", f"{second / first:.1f}"]
     )
-    yield table(["", "segmenting, ms", "measuring, ms", "ratio"], rows)
+    yield table(["", "segmenting, ms", "segmenting and measuring, ms", "ratio"], rows)
 
 
 PARTS = {
@@ -68,6 +67,7 @@ PARTS = {
     "start-up": files.start_up,
     "scale": files.scale,
     "service": service.run,
+    "review": review.run,
     "tracking": tracking.run,
     "video": features.video_command,
     "measuring": measuring,

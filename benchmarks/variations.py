@@ -112,6 +112,7 @@ DEGRADATIONS = {
     "too_small": lambda pixels, mask: resized(pixels, mask, 70 / _size(mask)),
     "cut_off": _cut_off,
     "implausible_colour": lambda pixels, mask: (pixels[..., ::-1], mask),
+    "colour_cast": _cast(1.2, 0.95, 0.55),
 }
 CONDITIONS = {
     "dim light": _dim,

@@ -8,6 +8,7 @@ from examples.draw import draw
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers and their children share the cores
 
+
 SHARED = Path(os.environ.get("TONGUESEG_TEST_DATA", Path(__file__).parents[2] / "shared"))
 
 
@@ -20,6 +21,11 @@ def _shared(name):
 @pytest.fixture(scope="session")
 def data():
     return _shared("data")
+
+
+@pytest.fixture(scope="session")
+def cases():
+    return _shared("cases")
 
 
 @pytest.fixture(scope="session")

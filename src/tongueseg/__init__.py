@@ -23,9 +23,10 @@ if TYPE_CHECKING:
     from tongueseg.measurement.measuring import measure
     from tongueseg.measurement.settings import ColourChart, GreyCard, Zones
     from tongueseg.measurement.user_masks import from_mask
+    from tongueseg.training.signs.training import train_signs as train_signs
     from tongueseg.training.training import train as train  # not in __all__: it needs PyTorch
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "ColourChart",
     "DataError",
@@ -60,15 +61,16 @@ _MODULES = {
     "measurement.settings": ["ColourChart", "GreyCard", "Zones"],
     "measurement.user_masks": ["from_mask"],
 }
+_TRAINERS = {"train": "training", "train_signs": "signs.training"}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `tongueseg --help` loads no numerical library."""
     if name == "nn":
         return import_module("tongueseg.nn")
-    if name == "train":
+    if name in _TRAINERS:
         with needs_extra("train", "training"):
-            return import_module("tongueseg.training.training").train
+            return getattr(import_module(f"tongueseg.training.{_TRAINERS[name]}"), name)
     for module, names in _MODULES.items():
         if name in names:
             return getattr(import_module(f"tongueseg.{module}"), name)

@@ -51,6 +51,10 @@ class OutputError(TonguesegError):
     """Results cannot be written where they were asked for."""
 
 
+class ConflictError(TonguesegError):
+    """A change was made to something that had itself changed meanwhile."""
+
+
 class MissingExtraError(TonguesegError, ImportError):
     """An optional part of the package is not installed."""
 

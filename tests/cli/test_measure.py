@@ -1,6 +1,4 @@
 import csv
-from html.parser import HTMLParser
-from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -20,7 +18,7 @@ def measure(tmp_path):
     return table
 
 
-def test_the_table_its_dictionary_and_the_sheet(tmp_path, put, measure, drawing):
+def test_the_table_and_its_dictionary(tmp_path, put, measure, drawing):
     photo = put("in/=舌 #1.png")
     put("in/<b>dim.png", drawing // 3), put("in/wall.jpg", BLANK)
     (tmp_path / "in/bad.jpg").write_text("no")
@@ -32,16 +30,6 @@ def test_the_table_its_dictionary_and_the_sheet(tmp_path, put, measure, drawing)
     assert table["tongue_L"].dtype == float
     with (tmp_path / "out/columns.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["column"] for row in csv.DictReader(file)] == ["file", *table.columns]
-
-    tags, parser = [], HTMLParser()
-    parser.handle_starttag = lambda tag, attributes: tags.append(dict(attributes))
-    parser.feed((tmp_path / "out/contact-sheet.html").read_text(encoding="utf-8"))
-    by_confidence = table[table["status"] == "ok"].sort_values("confidence").index
-    assert [tag["alt"] for tag in tags if "alt" in tag] == [
-        n.removeprefix("./") for n in by_confidence
-    ]
-    links = [tag[key] for tag in tags for key in ("src", "href") if key in tag]
-    assert [(tmp_path / "out" / unquote(link)).is_file() for link in links] == [True] * 4
 
 
 def test_it_measures_again_only_what_changed(tmp_path, put, measure, drawing, truth):

@@ -1,5 +1,6 @@
 import struct
 import zlib
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -196,3 +197,15 @@ def test_the_pictures_digest_outlasts_its_tags(drawing, orientation):
     plain = Photo(encoded(drawing, "JPEG")).picture_digest
     assert Photo(encoded(drawing, "JPEG", exif=exif_with(orientation))).picture_digest == plain
     assert Photo(encoded(drawing[:, ::-1], "JPEG")).picture_digest != plain
+
+
+@pytest.mark.parametrize("turn", range(1, 9))
+@pytest.mark.parametrize("subsampling", [0, 2])
+def test_a_large_jpegs_pixels_are_pillows(drawing, turn, subsampling):
+    large = Image.fromarray(drawing).resize((1501, 1203))
+    content = encoded(large, "JPEG", exif=exif_with(turn), subsampling=subsampling)
+    expected = np.asarray(ImageOps.exif_transpose(Image.open(BytesIO(content))))
+    photo = Photo(content)
+    photo.copy_of_pixels()[:] = 0
+    assert np.array_equal(photo.pixels, expected)
+    assert np.array_equal(photo.copy_of_pixels(), expected)

@@ -115,7 +115,8 @@ def test_zone_proportions_can_be_set():
 @pytest.mark.parametrize("share", [0.25, 0.64])
 def test_a_coating(colour, share):
     figures = measured(oval(260, 300), (oval(260 * share**0.5, 300 * share**0.5), colour))
-    assert figures["coating_share"] == pytest.approx(share, abs=0.03)
+    # The part of a black coat that lies at the root may be shadow.
+    assert figures["coating_share"] == pytest.approx(share, abs=0.04)
     assert (lab(figures, "coating"), lab(figures, "body")) == (near(colour, 1.5), near(PINK, 1.5))
 
 
@@ -175,3 +176,15 @@ def test_any_mask_gives_finite_figures_or_a_clear_error(seed, drawing):
         assert "mask" in str(error)
     else:
         assert np.isfinite([v for v in figures.values() if isinstance(v, float)]).all()
+
+
+@pytest.mark.parametrize(("colour", "share"), [((215, 200, 195), 1), ((235, 150, 155), 0)])
+def test_an_even_coat_is_a_coat_and_a_brightly_lit_tongue_is_bare(colour, share):
+    assert measured(oval(260, 300), (oval(260, 300), colour))["coating_share"] == share
+
+
+def test_the_shadowed_root_is_neither_coating_nor_body():
+    root = oval(260, 300) & (Y < -100)
+    figures = measured(oval(260, 300), (root, (60, 35, 38)), angle=0)
+    assert figures["unknown_share"] == pytest.approx(root.sum() / oval(260, 300).sum(), abs=0.02)
+    assert (figures["coating_share"], lab(figures, "body")) == (0, near(PINK, 1))

@@ -7,9 +7,10 @@ from support import command
 
 
 @contextmanager
-def _serving(*options, first=""):
+def _serving(*options, first="", name="serve"):
+    """It ends by a kill."""
     pytest.importorskip("fastapi", reason="needs the server extra")
-    arguments = command("serve", "--port", 0, *options, first=first)
+    arguments = command(name, "--port", 0, *options, first=first)
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield re.search(r"http\S+\d", process.stdout.readline())[0]

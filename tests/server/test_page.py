@@ -1,54 +1,32 @@
+"""The page of `serve`, in Chromium."""
+
+import csv
+import io
 import json
-import shutil
+import re
 import zipfile
 
-import cv2
 import numpy as np
 import pytest
+from browsers import expect
 from support import BLANK, encoded, opened
 
 import tongueseg
 
-sync_api = pytest.importorskip("playwright.sync_api", reason="needs the dev extra")
-expect = sync_api.expect
-expect.set_options(timeout=30_000)
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory, drawing):
-    """Its camera shows the drawing moving sideways."""
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("needs Chromium on the PATH")
-    film = tmp_path_factory.mktemp("camera") / "film.y4m"
-    large = cv2.resize(drawing, (1024, 768))
-    frames = (
-        cv2.cvtColor(np.roll(large, 40 * n, axis=1), cv2.COLOR_RGB2YUV_I420) for n in range(5)
-    )
-    header = b"YUV4MPEG2 W1024 H768 F5:1 Ip A1:1 C420jpeg\n"
-    film.write_bytes(header + b"".join(b"FRAME\n" + frame.tobytes() for frame in frames))
-    camera = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
-    with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, *camera])
-
 
 @pytest.fixture
-def visit(browser, address):
-    """Opens the page. It must raise no error, and ask nothing of any other server."""
-    faults, contexts = [], []
+def visit(visit_site, address):
+    return lambda address=address, **options: visit_site(address, **options)
 
-    def visit(address=address, **options):
-        contexts.append(browser.new_context(permissions=["camera"], **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("request", lambda r: address in r.url or faults.append(r.url))
-        page.goto(address)
-        return page
 
-    yield visit
-    for context in contexts:
-        context.close()
-    assert faults == []
+def download(page, button):
+    with page.expect_download() as started:
+        page.click(button)
+    return started.value.path()
+
+
+def table_in(archive):
+    return list(csv.DictReader(io.StringIO(archive.read("measurements.csv").decode("utf-8-sig"))))
 
 
 @pytest.fixture
@@ -72,12 +50,12 @@ def test_many_photos_and_their_download(visit, files):
     assert page.locator("img").count() == 0
 
     page.get_by_role("button", name="Mask").click()
-    with page.expect_download() as one:
-        page.click("#download")
-    assert np.array_equal(opened(one.value.path()), tongueseg.segment(files[0]["buffer"]).mask)
-    with page.expect_download() as everything:
-        page.click("#download-all")
-    with zipfile.ZipFile(everything.value.path()) as archive:
+    mask = opened(download(page, "#download"))
+    assert np.array_equal(mask, tongueseg.segment(files[0]["buffer"]).mask)
+    with zipfile.ZipFile(download(page, "#download-all")) as archive:
+        table = table_in(archive)
+        assert [row["status"] for row in table] == ["ok", "ok", "ok", "no_tongue", "error"]
+        assert int(table[0]["area_px"]) == mask.sum()
         results = json.loads(archive.read("results.json"))
         assert [result["file"] for result in results] == [file["name"] for file in files]
         for result, file in zip(results[:3], files, strict=False):
@@ -140,12 +118,112 @@ def test_the_live_outline_follows_and_a_capture_is_full_size(visit):
     expect(page.locator("#status")).to_have_text("Tongue found")
     expect(page.locator("#view")).to_have_attribute("viewBox", "0 0 1024 768")
     assert page.evaluate("document.querySelector('video').srcObject") is None
+    assert opened(download(page, "#download-photo")).shape[:2] == (768, 1024)
+    with zipfile.ZipFile(download(page, "#download-all")) as archive:
+        (row,) = table_in(archive)
+        assert tongueseg.segment(archive.read(f"photos/{row['file']}")).found
+        assert opened(archive.open(row["mask"])).shape == (768, 1024)
 
 
 def test_it_asks_for_a_token(visit, serving, files):
     with serving("--token", "long-enough") as address:
         page = visit(address)
         page.set_input_files("#files", files[:1])
+        page.fill("#token", "a-wrong-one")
+        page.keyboard.press("Enter")
+        expect(page.locator("#wrong-token")).to_be_visible()
         page.fill("#token", "long-enough")
         page.keyboard.press("Enter")
         expect(page.locator("#status")).to_have_text("Tongue found")
+
+
+def test_it_waits_for_a_server_that_comes_back(visit, serving, files):
+    with serving() as address:
+        page = visit(address)
+    page.set_input_files("#files", files[:2])
+    expect(page.locator("#trouble")).to_contain_text("Trying again")
+    with serving("--port", address.rpartition(":")[2]):
+        expect(page.locator("#photos span")).to_have_text(["Tongue found"] * 2)
+        expect(page.locator("#trouble")).to_be_hidden()
+
+
+def test_photos_of_one_name_are_told_apart_and_outlast_their_files(visit, put, drawing):
+    paths = put("monday/=a.jpg"), put("tuesday/=a.jpg", drawing[:500])
+    page = visit()
+    page.set_input_files("#files", paths)
+    expect(page.locator("#photos span")).to_have_text(["Tongue found"] * 2)
+    expect(page.locator("#photos b")).to_have_text(["=a.jpg", "=a~2.jpg"])
+    paths[0].unlink()
+    with zipfile.ZipFile(download(page, "#download-all")) as archive:
+        table = table_in(archive)
+        assert [row["file"] for row in table] == ["./=a.jpg", "./=a~2.jpg"]
+        assert [len(opened(archive.open(row["mask"]))) for row in table] == [576, 500]
+
+
+def test_a_dropped_folder(visit, put, tmp_path):
+    put("study/p1/a.jpg"), put("study/p2/a.jpg")
+    (tmp_path / "study/notes.txt").write_text("no photo")
+    page = visit()
+    dragged = {"items": [], "files": [str(tmp_path / "study")], "dragOperationsMask": 1}
+    devtools = page.context.new_cdp_session(page)
+    for event in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": event, "x": 99, "y": 99, "data": dragged})
+    expect(page.locator("#photos b")).to_have_text(["study/p1/a.jpg", "study/p2/a.jpg"])
+    expect(page.locator("#photos span")).to_have_text(["Tongue found"] * 2)
+
+
+def test_a_double_click_removes_one_and_a_reload_asks_first(visit, files):
+    page, questions = visit(), []
+    page.set_input_files("#files", files[:3])
+    expect(page.locator("#photos span")).to_have_text(["Tongue found"] * 3)
+    page.dblclick("#remove")
+    expect(page.locator("#photos b")).to_have_text(["舌.tif", "舌.jpg"])
+    page.on("dialog", lambda dialog: (questions.append(dialog.type), dialog.accept()))
+    page.reload()
+    assert questions == ["beforeunload"]
+
+
+def test_errors_advice_and_zones_in_chinese(visit, files):
+    page = visit(locale="zh-CN")
+    huge = {"name": "huge.jpg", "mimeType": "image/jpeg", "buffer": bytes(33_000_000)}
+    page.set_input_files("#files", [files[0], *files[3:], huge])
+    expect(page.locator("#status")).to_have_text("已找到舌体")
+    page.click("[data-view=zones]")
+    expect(page.locator("#layers")).to_contain_text("舌尖")
+    expect(page.locator("#legend")).to_contain_text("舌苔")
+    for name, part, text in (
+        ("wall.jpg", "#flags", "伸出舌头"),
+        ("broken.jpg", "#status", "不是支持的图像格式"),
+        ("huge.jpg", "#status", "过大"),
+    ):
+        page.click(f"#photos [title='{name}']")
+        expect(page.locator(part)).to_contain_text(text)
+
+
+def test_the_live_view_says_when_the_server_hangs_or_the_camera_goes(visit):
+    page = visit()
+    page.click("#start-camera")
+    expect(page.locator("#live-outline")).to_have_attribute("d", re.compile("M"))
+    page.route("**/v1/segment*", lambda _route: None)
+    expect(page.locator("#hint")).to_have_text("The server does not answer.")
+    page.evaluate("video.srcObject.getTracks()[0].dispatchEvent(new Event('ended'))")
+    expect(page.locator("#trouble")).to_contain_text("camera was disconnected")
+
+
+def test_a_double_click_during_a_switch_of_cameras_captures_once(visit):
+    page = visit()
+    page.click("#start-camera")
+    expect(page.locator("#hint")).not_to_be_empty()
+    page.evaluate("['switch-camera', 'capture', 'capture'].map(id => window[id].click())")
+    expect(page.locator("#photos span")).to_have_text(["Tongue found"])
+    expect(page.locator("#trouble")).to_be_hidden()
+
+
+def test_a_failed_download_shows_on_a_phone(visit, files):
+    page = visit(viewport={"width": 360, "height": 640})
+    page.set_input_files("#files", files[:1])
+    expect(page.locator("#status")).to_have_text("Tongue found")
+    page.route("**/v1/segment*", lambda route: route.fulfill(status=422, json={"detail": "why"}))
+    page.click("#download")
+    expect(page.locator("#trouble")).to_have_text("why")
+    expect(page.locator("#trouble")).to_be_in_viewport()

@@ -204,3 +204,23 @@ def test_a_pickle_is_not_a_checkpoint(tmp_path):
     torch.save({"weights": torch.zeros(1)}, tmp_path / "a.pt")
     with pytest.raises(tongueseg.ModelError, match="cannot read the checkpoint"):
         Checkpoint.load(tmp_path / "a.pt")
+
+
+def test_a_users_network_is_imported_for_a_recipe_and_never_for_a_checkpoint(photos, recipe):
+    folder, marker = photos.parent, photos.parent / "imported"
+    (folder / "theirs.py").write_text(
+        f"import torch\nopen({str(marker)!r}, 'w').close()\n"
+        "def network(): return torch.nn.Conv2d(3, 1, 3, padding=1)"
+    )
+    own = recipe(5, 'network = "theirs:network"\nprocesses = 2')
+    done = run_apart("train", photos, "--recipe", own, "-o", folder / "run")
+    assert done.code == 0, done.err
+    assert tongueseg.Segmenter(folder / "run").model.spec.network == "theirs:network"
+    marker.unlink()
+    exporting = "export", folder / "run", "--photos", photos / "images", "-o", folder / "m.onnx"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        for arguments in (exporting, ("train", photos, "-o", folder / "run")):
+            assert "give a --recipe that names it" in run(*arguments).err
+        assert not marker.exists()
+        assert run(*exporting, "--recipe", own).code == 0

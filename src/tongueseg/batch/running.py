@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tongueseg._utils.parallel import in_order
 from tongueseg._utils.reporting import Reporter, counted
@@ -16,6 +17,9 @@ from tongueseg.results.entry import Entry
 from tongueseg.results.layout import results_folder_of
 from tongueseg.results.planning import Request
 from tongueseg.results.updating import Summary, Workers, update_folder
+
+if TYPE_CHECKING:
+    from tongueseg.batch.study_table import StudyOptions
 
 
 @dataclass(frozen=True)
@@ -35,12 +39,17 @@ def run_batch(
     masks: MaskOptions | None = None,
     threads: int | None = None,
     cluster: str | None = None,
+    study: "StudyOptions | None" = None,
 ) -> Summary:
     """`inputs` are photos or folders. A photo that fails is reported, and stops no other."""
     # Listed anew each time, since a million are not kept in memory.
     listing = partial(find_inputs, inputs, [output, masks.path if masks else output])
     if next(listing(), None) is None:
         raise SettingError(f"there are no photos in {', '.join(map(str, inputs))}")
+    if study:
+        from tongueseg.batch.study_table import StudyTable
+
+        request = replace(request, before_tables=StudyTable(study, reporter).join)
     photos: Iterable[FoundFile] = listing()
     total = sum(1 for _ in listing()) if reporter.shows_progress else None
     # The folder's own edited files are taken in without being named.
@@ -59,6 +68,10 @@ def run_batch(
         from tongueseg.batch.cluster import cluster_workers
     else:
         request.options.check(request.device)  # a bad model or device stops it before it writes
+    if request.settings and request.settings.signs_model:
+        from tongueseg.measurement.signs_model import signs_model
+
+        signs_model(request.settings.signs_model)
     local: Workers = partial(in_order, workers=threads)
     with (
         cluster_workers(cluster) if cluster else nullcontext(local) as workers,

@@ -16,12 +16,14 @@ from tongueseg.errors import SettingError, TonguesegError
 COMMANDS = (
     "segment",
     "measure",
+    "review",
     "serve",
     "video",
     "check",
     "convert",
     "evaluate",
     "train",
+    "train-signs",
     "export",
 )
 
@@ -33,7 +35,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(import_module(f"{__name__}.{name}"), name)
         return command
 
 

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from tongueseg.results.layout import MEASUREMENTS_NAME, TABLE_NAME, Kind, Status
 
 if TYPE_CHECKING:
     from tongueseg.batch.running import MaskOptions
+    from tongueseg.batch.study_table import StudyOptions
     from tongueseg.measurement.settings import Settings
     from tongueseg.results.updating import Summary
 
@@ -40,10 +41,25 @@ running = options.together(
 )
 
 
+def saving(offered: Sequence[Kind], default: str) -> options.Decorator:
+    """The option `--save`, whose value is a list of `Kind`."""
+
+    def parsed(_context: click.Context, _option: click.Parameter, text: str) -> list[Kind]:
+        names = [name.strip().lower() for name in text.split(",")]
+        if unknown := [name for name in names if name not in offered]:
+            raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(offered)}")
+        return [*map(Kind, names)]
+
+    help = f"Any of these, with commas: {', '.join(offered)}."
+    return click.option("--save", default=default, callback=parsed, help=help)
+
+
 def run(
     kinds: list[Kind],
     settings: "Settings | None",
-    masks: "MaskOptions | None",
+    masks: "MaskOptions | None" = None,
+    study: "StudyOptions | None" = None,
+    remeasure: bool = False,
     *,
     inputs: tuple[Path, ...],
     output: Path,
@@ -59,8 +75,8 @@ def run(
     from tongueseg.results.planning import Request
 
     started = time.perf_counter()
-    request = Request(kinds, settings, ModelOptions(**model_options), device, redo)
-    summary = run_batch(inputs, output, request, Terminal(), masks, threads, cluster)
+    request = Request(kinds, settings, ModelOptions(**model_options), device, redo, remeasure)
+    summary = run_batch(inputs, output, request, Terminal(), masks, threads, cluster, study)
     statuses = summary.statuses
     say(
         f"{counted(statuses.total(), 'photo')} in {time.perf_counter() - started:.1f} s: "
@@ -76,6 +92,7 @@ def run(
 def _notes(summary: "Summary") -> Iterator[str]:
     for count, noun, note in (
         (summary.unchanged, "photo", "{} had been done already."),
+        (summary.statuses[Status.EXCLUDED], "photo", "{} had been excluded in review."),
         (summary.several, "photo", "{} showed several tongues; the largest was taken."),
         (summary.others_failed, "other photo", "{} in the results folder failed."),
         (summary.newly_corrected, "new correction", "Took in {}; every output now follows."),
@@ -86,6 +103,12 @@ def _notes(summary: "Summary") -> Iterator[str]:
             summary.by_other_model,
             "outline",
             "Kept {} from an earlier model. To use the newer one, give --redo.",
+        ),
+        (
+            summary.by_other_method,
+            "photo",
+            "Kept an earlier release's figures for {}: their coating is measured differently, and "
+            "they have no grades. To measure all alike, give `measure --remeasure`.",
         ),
     ):
         if count:

@@ -27,11 +27,17 @@ min_probability = click.option(
     type=click.FloatRange(0, 1),
     help="How sure it must be that it sees a tongue. Default: the model's threshold.",
 )
+signs_model = click.option(
+    "--signs-model", type=FILE, help="Grade cracks and tooth marks by a file from train-signs."
+)
 device = click.option(
     "--device",
     type=click.Choice(["cpu", "cuda"]),
     default="cpu",
     help="cuda needs onnxruntime-gpu.",
+)
+port = click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one."
 )
 threads = click.option(
     "--threads", type=COUNT, help="Photos at a time. Default: the cores, up to 8."

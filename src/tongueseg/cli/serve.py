@@ -10,7 +10,7 @@ SHORTEST_TOKEN = 8
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one.")
+@options.port
 @click.option("--host", default="127.0.0.1", help="Any address but loopback needs a token.")
 @click.option("--token", envvar="TONGUESEG_TOKEN", help="A secret that clients must send.")
 @click.option("--certificate", type=options.FILE, help="A PEM file, for HTTPS.")
@@ -18,6 +18,7 @@ SHORTEST_TOKEN = 8
 @options.model
 @options.accurate
 @options.min_probability
+@options.signs_model
 @options.threads
 @options.device
 def serve(
@@ -29,6 +30,7 @@ def serve(
     model: str | None,
     accurate: bool,
     min_probability: float | None,
+    signs_model: Path | None,
     threads: int | None,
     device: str,
 ) -> None:
@@ -55,5 +57,5 @@ def serve(
             say("warning: without --certificate, photos cross the network unencrypted", err=True)
 
     segmenter = Segmenter(model, 1, device, accurate, min_probability)
-    app = create_app(segmenter, threads or default_workers(), token)
+    app = create_app(segmenter, threads or default_workers(), token, signs_model)
     listen(app, host, port, certificate, key, announce)

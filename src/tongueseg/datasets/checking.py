@@ -76,7 +76,11 @@ def _inspect(predictor: Predictor, against_model: bool, sample: Sample) -> _Insp
     mask, name = fit.truth.mask, label or sample.photo
     checksum = f"c{zlib.crc32(np.packbits(mask).data, zlib.crc32(content)):08x}"
     sample = replace(
-        sample, placement=fit.placement, has_tongue=bool(mask.any()), checksum=checksum
+        sample,
+        placement=fit.placement,
+        has_tongue=bool(mask.any()),
+        checksum=checksum,
+        geometry=(photo.frame.size, photo.orientation),
     )
     notes, adjustment = _cautions(label) if label else [], ""
     if against_model and not notes:

@@ -123,7 +123,9 @@ def _write(
     def write_one(item: _Item) -> tuple[object, bool]:
         if isinstance(item.source, Sample):
             write_atomically(folder / photo_path(item), content := item.source.content())
-            truth = item.source.truth(photo := item.source.open(content))
+            # Checking has decoded it. Only LabelMe may need its pixels again.
+            photo = item.source.open(content) if format is Format.LABELME else None
+            truth = item.source.checked_truth()
         else:
             truth, photo = _without_photo(item.source), None
         path = PurePosixPath(item.split, item.name)

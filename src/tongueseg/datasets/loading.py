@@ -1,7 +1,6 @@
 """From a path and the user's options to a checked set."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,10 +42,7 @@ class SetOptions:
             raise SettingError("give --patient-pattern or --patient-table, not both")
         if self.format not in (None, *Format):
             raise SettingError(f"the format must be one of {', '.join(Format)}")
-        try:
-            pattern = re.compile(self.patient_pattern or "")
-        except re.error as error:
-            raise SettingError(f"--patient-pattern is no regular expression: {error}") from error
+        pattern = patients.compiled(self.patient_pattern or "")
         if not Path(data).exists():
             raise DataError(f"{data} does not exist")
         format, photos = Format(self.format) if self.format else None, self.photos

@@ -18,15 +18,18 @@ from tongueseg.labels.classes import folded
 from tongueseg.labels.format_names import Format
 from tongueseg.labels.formats import coco, cvat, isat, label_studio, labelme, voc, yolo
 from tongueseg.labels.masks import MaskImage
-from tongueseg.results.layout import EARLIER_EDITS, JOURNAL_NAME, Kind
+from tongueseg.results.layout import (
+    EARLIER_EDITS,
+    EDITABLE_KINDS,
+    JOURNAL_NAME,
+    OUTPUT_FOLDERS,
+)
 
 TEXT_SUFFIXES = (".json", ".xml", ".txt")
 TABLE_SUFFIXES = (".csv", ".tsv")
 LIST_SUFFIXES = (".txt", ".lst", ".list", *TABLE_SUFFIXES)
 NOT_LABELS = frozenset([*yolo.NAME_LISTS, *voc.NAME_LISTS, voc.LEGEND_NAME, "readme.txt"])
-PICTURE_FOLDERS = frozenset(
-    kind.folder for kind in (Kind.CUTOUT, Kind.CROP, Kind.OVERLAY, Kind.ZONES, Kind.THUMBNAIL)
-)
+PICTURE_FOLDERS = OUTPUT_FOLDERS - {EARLIER_EDITS, *(kind.folder for kind in EDITABLE_KINDS)}
 LIST_FOLDERS = frozenset(["ImageSets", "lists", "split", "splits"])
 LEGEND_REACH = 4  # folders up from a label
 

@@ -8,6 +8,7 @@ from tongueseg.geometry import Box, Size
 
 METADATA_KEY = "tongueseg"
 CLASSIFIER_KEY = "tongueseg_classifier"  # a second ONNX model, in base64
+STANDALONE_KEY = "tongueseg_standalone"  # marks a graph that holds the whole search
 FORMAT_VERSION = 2
 INPUT_NAME = "photo"
 MODEL_NAME = "model.onnx"  # in a training run's folder

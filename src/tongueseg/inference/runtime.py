@@ -14,12 +14,14 @@ from tongueseg.inference.model_spec import (
     INPUT_NAME,
     METADATA_KEY,
     MODEL_NAME,
+    STANDALONE_KEY,
     ModelSpec,
 )
 from tongueseg.inference.regions import sigmoid
 
 SHIPPED = "shipped"  # names the shipped model wherever a model's path is taken
-SHIPPED_MODEL = Path(__file__).resolve().parents[1] / "weights" / "bghnet-lite.onnx"  # int8
+WEIGHTS = Path(__file__).resolve().parents[1] / "weights"
+SHIPPED_MODEL = WEIGHTS / "bghnet-lite.onnx"  # int8
 SHIPPED_GPU_NETWORK = SHIPPED_MODEL.with_suffix(".gpu.onnx")  # float, without the classifier
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 MAX_DEFAULT_THREADS = 4  # the network is too small to share among more
@@ -47,6 +49,7 @@ class Model:
             lender, classifier = _metadata(shipped, SHIPPED_MODEL)
             self.spec = lender if is_shipped else self.spec.with_classifier_of(lender)
         assert classifier
+        self.classifier_content = classifier
         self._classifier = open_session(classifier, threads, PROVIDERS["cpu"])
 
     def logits(self, pixels: Rgb) -> Logits:
@@ -62,6 +65,8 @@ class Model:
 
 def _metadata(session: onnxruntime.InferenceSession, path: Path) -> tuple[ModelSpec, bytes | None]:
     stored = session.get_modelmeta().custom_metadata_map
+    if STANDALONE_KEY in stored:
+        raise ModelError(f"{path} is a standalone graph, for apps: give the model it was made of")
     if METADATA_KEY not in stored:
         raise ModelError(f"{path} was not written by `tongueseg export`")
     classifier = stored.get(CLASSIFIER_KEY)

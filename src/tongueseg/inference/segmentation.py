@@ -18,7 +18,7 @@ from tongueseg.inference.regions import Region, sigmoid
 from tongueseg.io.drawing import draw_polygons
 from tongueseg.io.jpeg import encode_jpeg
 from tongueseg.io.photo import Photo
-from tongueseg.io.png import encode_mask, encode_picture
+from tongueseg.io.png import encode_mask, encode_picture, encode_placed
 
 Picture = Literal["mask", "cutout", "crop", "overlay"]
 
@@ -112,7 +112,9 @@ class Segmentation:
 
     def cutout(self) -> Image.Image:
         """RGBA at the photo's size: the tongue with a soft edge, on transparent black."""
-        return Image.fromarray(self._cutout_array()).copy()  # or it would be read-only
+        (part, window), whole = self._cutout_part(), Image.new("RGBA", self.size)
+        whole.paste(Image.fromarray(part), window[:2])
+        return whole
 
     def crop(self) -> Image.Image | None:
         """The photo within `box`; None if nothing was found."""
@@ -124,7 +126,7 @@ class Segmentation:
 
     def overlay_array(self) -> Rgb:
         """`overlay` as RGB uint8 (H, W, 3): on a large photo, the way through Pillow is slow."""
-        pixels = self.photo.pixels.copy()
+        pixels = self.photo.copy_of_pixels()
         draw_polygons(pixels, self.polygons)
         return pixels
 
@@ -147,7 +149,7 @@ class Segmentation:
             case "mask":
                 return encode_mask(self.mask, self.box)
             case "cutout":
-                return encode_picture(self._cutout_array())
+                return encode_placed(*self._cutout_part(), self.size)
             case "overlay":
                 return encode_picture(self.overlay_array())
             case "crop" if self.box:
@@ -165,9 +167,9 @@ class Segmentation:
             case ".png", _:
                 content = self.to_png(picture or "mask")
             case ".jpg" | ".jpeg", None | "overlay":
-                content = encode_jpeg(self.overlay())
-            case ".jpg" | ".jpeg", "crop" if crop := self.crop():
-                content = encode_jpeg(crop)
+                content = encode_jpeg(self.overlay_array())
+            case ".jpg" | ".jpeg", "crop" if self.box:
+                content = encode_jpeg(self.photo.crop(self.box))
             case ".json", None:
                 content = json.dumps(self.to_dict()).encode()
             case _:
@@ -195,16 +197,15 @@ class Segmentation:
         draw_polygons(pixels, [polygon * scale for polygon in self.polygons])
         return encode_picture(pixels)
 
-    def _cutout_array(self) -> Pixels:
-        cutout = np.zeros((*self.size[::-1], 4), np.uint8)
-        if self.box:
-            window = self.box.grown(0.1, self.photo.frame)
-            sigma = max(FEATHER * max(self.box.size), 0.7)
-            alpha = cv2.GaussianBlur(self._mask_within(window) * 255, (0, 0), sigma)
-            rgba = cv2.cvtColor(self.photo.crop(window), cv2.COLOR_RGB2RGBA)
-            rgba[..., 3] = alpha
-            cv2.copyTo(rgba, alpha, cutout[window.slices])
-        return cutout
+    def _cutout_part(self) -> tuple[Pixels, Box]:
+        """RGBA, and its place in the photo. All the rest is transparent."""
+        if not self.box:
+            return np.zeros((1, 1, 4), np.uint8), Box(0, 0, 1, 1)
+        sigma = max(FEATHER * max(self.box.size), 0.7)
+        window = self.box.grown((4 * sigma + 1) / min(self.box.size), self.photo.frame)
+        alpha = cv2.GaussianBlur(self._mask_within(window) * 255, (0, 0), sigma)
+        rgba = cv2.cvtColor(self.photo.crop(window), cv2.COLOR_RGB2RGBA)
+        return cv2.copyTo(cv2.insertChannel(alpha, rgba, 3), alpha), window
 
     def _mask_within(self, window: Box) -> Pixels:
         """uint8, 1 on the tongue. `window` contains `box`."""

@@ -2,9 +2,12 @@
 
 import codecs
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
+from typing import Literal
 
+NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
 FORMULA_STARTS = (*"=+-@ \t\r\n", *"\uff1d\uff0b\uff0d\uff20")  # with their full-width forms
 
 
@@ -13,10 +16,19 @@ def path_cell(path: str) -> str:
     return f"./{path}" if path.startswith(FORMULA_STARTS) else path
 
 
+def text_cell(text: str) -> str:
+    """With "'" in front of what a spreadsheet would take for a formula. A number stays one."""
+    return f"'{text}" if text.startswith(FORMULA_STARTS) and not NUMBER.fullmatch(text) else text
+
+
 def encode_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
     """Line by line. Excel reads UTF-8 only after a byte-order mark."""
-    yield codecs.BOM_UTF8 + ",".join(header).encode() + b"\r\n"
+    yield codecs.BOM_UTF8 + _line(header, csv.QUOTE_MINIMAL)
     for row in rows:
-        line = StringIO()
-        csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(row)
-        yield line.getvalue().encode(errors="backslashreplace")
+        yield _line(row, csv.QUOTE_NONNUMERIC)
+
+
+def _line(cells: Sequence[object], quoting: Literal[0, 2]) -> bytes:
+    line = StringIO()
+    csv.writer(line, quoting=quoting).writerow(cells)
+    return line.getvalue().encode(errors="backslashreplace")

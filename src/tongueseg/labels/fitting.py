@@ -18,7 +18,12 @@ Reference = Callable[[], Mask]  # a model's mask of the photo, asked for only in
 
 AGREEING_IOU = 0.8
 CLEARLY_BETTER = 0.05  # in IoU
+MAX_STRETCHED_PIXELS = 8192**2
 SUSPECT_RIM = 0.25  # of the frame's edge: a mask that covers less is not inverted
+
+
+class WrongSizeError(DataError):
+    """A label that is not of its photo's size, either way round."""
 
 
 class Placement(Enum):
@@ -71,7 +76,21 @@ def place(
             ignored = None if truth.ignored is None else move(truth.ignored)
             return Fit(Truth(move(truth.mask), ignored), placement)
     assert found
-    raise DataError(f"{label} is {found[0]}x{found[1]}, but its photo is {size[0]}x{size[1]}")
+    raise WrongSizeError(f"{label} is {found[0]}x{found[1]}, but its photo is {size[0]}x{size[1]}")
+
+
+def stretched(label: Annotation, size: Size, orientation: int) -> Mask:
+    """A label of any size, over the whole photo. One shaped as the stored pixels is turned."""
+    if label.size and label.size[0] * label.size[1] > MAX_STRETCHED_PIXELS:
+        raise DataError(
+            f"{label} states a size of {label.size[0]}x{label.size[1]}, which is too large"
+        )
+    mask = label.truth(label.size or size).mask
+    if (len(mask) - mask.shape[1]) * (size[1] - size[0]) < 0 and turned_size(
+        size, orientation
+    ) != size:
+        mask = upright(mask, orientation)
+    return _rescaled(mask, size)
 
 
 def _rescaled(mask: Mask, size: Size) -> Mask:

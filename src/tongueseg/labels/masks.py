@@ -1,8 +1,10 @@
 """Mask images: black and white at any depth, colours, palettes, transparency or JPEG."""
 
+import operator
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 import cv2
@@ -43,7 +45,12 @@ class MaskImage(Annotation):
         """At the picture's own size."""
         with decoding.naming(self.source):
             stored = self.image or decoding.open_image(decoding.read_file(self.source))
-            image = _plain(decoding.load_upright(stored))
+            image = decoding.load_upright(stored)
+            if image.mode == "1" and not (
+                self.chosen or self.legend or image.has_transparency_data
+            ):
+                return Truth(np.asarray(image).view(np.uint8) > 0)
+            image = _plain(image)
         counted = None if stored.format in ("JPEG", "MPO") else _values_in(image)
         if counted is None:
             return Truth(self._brighter_half(image))
@@ -147,10 +154,8 @@ def _codes_of(image: Image.Image) -> Codes:
 
 
 def _among(codes: Codes, wanted: list[int]) -> Mask:
-    mask = np.zeros(codes.shape, bool)
-    for code in wanted:
-        mask |= codes == code
-    return mask
+    masks = (codes == code for code in wanted)
+    return reduce(operator.ior, masks) if wanted else np.zeros(codes.shape, bool)
 
 
 def _luma(names: list[str], image: Image.Image) -> float:

@@ -2,6 +2,7 @@
 
 Each direction is scored by the outline's shape and by what lies around it: the mouth's shadow,
 teeth and lips are at the root. The weights were fitted on upright photos, by `recipes/fit_axis.py`.
+That is exact, but sees little of the face, so the pose network decides between its peaks.
 """
 
 import json
@@ -24,6 +25,13 @@ RINGS = (1.03, 1.08, 1.15, 1.25, 1.36)  # of the distance from the centre to the
 CLEAR = 2.5  # directions that differ by less say nothing
 LEAD = 0.7  # over the next likely direction: enough to override "upright"
 LONG = 1.1  # a ratio of length to width past which an oval has an axis of its own
+FACE_WEIGHT = 1.5
+AGREEMENT, MIN_SUPPORT = 40, 0.5  # the face's probability within so many degrees of a found axis
+
+COLUMNS = {
+    "angle": "degrees by which the tongue is turned clockwise from upright, tip down",
+    "angle_source": "found; given; or assumed, as the likely direction nearest to upright",
+}
 
 
 def evidence(tongue: Tongue, view: View) -> Points:
@@ -57,8 +65,11 @@ def _scene(rings: Pixels) -> list[Points]:
     return [light, red, yellow, *outwards, light.min(axis=0), light.max(axis=0), sideways]
 
 
-def find_axis(tongue: Tongue, view: View) -> tuple[float, bool]:
-    """The angle, and whether it stood out. If not, it is the likely one nearest to upright."""
+def find_axis(tongue: Tongue, view: View, by_face: Points) -> tuple[float, bool]:
+    """The angle, and whether it stood out. If not, it is the likely one nearest to upright.
+
+    `by_face` has the pose network's probabilities of evenly spaced directions.
+    """
     cues = evidence(tongue, view)
     scores = cues @ _weights()
     # Many tongues are wider than long. So the long axis is taken only where nothing tells a root
@@ -67,20 +78,21 @@ def find_axis(tongue: Tongue, view: View) -> tuple[float, bool]:
     lengthwise = cues[:, 1] / 4  # the log of length over width, along each direction
     longness = max(lengthwise.max() - np.log(LONG), 0) * np.exp(-((ends_differ / CLEAR) ** 2))
     scores += 200 * longness * lengthwise
-    before, after = np.roll(scores, 1), np.roll(scores, -1)
-    peaks = np.flatnonzero((scores >= np.maximum(before, after)) & (scores > scores.max() - LEAD))
     if np.ptp(scores) < CLEAR:
         return 0.0, False
+    degrees, coarse = (np.arange(n) * 360 / n for n in (DIRECTIONS, len(by_face)))
+    support = (np.abs((degrees[:, None] - coarse + 180) % 360 - 180) <= AGREEMENT) @ by_face
+    combined = scores + FACE_WEIGHT * np.log(support + 0.01)
+    before, after = np.roll(scores, 1), np.roll(scores, -1)
+    peaks = np.flatnonzero(scores >= np.maximum(before, after))
+    peaks = peaks[combined[peaks] > combined[peaks].max() - LEAD]
     peak = peaks[np.minimum(peaks, DIRECTIONS - peaks).argmin()]
+    if support[peak] < MIN_SUPPORT and support.max() > 1 - MIN_SUPPORT / 5:  # the face says no
+        return float(np.angle(by_face @ np.exp(1j * np.radians(coarse)), deg=True)), False
     bend = before[peak] - 2 * scores[peak] + after[peak]
     between = (before[peak] - after[peak]) / (2 * bend) if bend else 0
-    return float((peak + between) * 360 / DIRECTIONS + 180) % 360 - 180, len(peaks) == 1
-
-
-def directions(angle: float) -> Points:
-    """Columns: across the tongue, to the right if it is upright; and along it, to the tip."""
-    cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
-    return np.array([[cos, -sin], [sin, cos]])
+    is_clear = len(peaks) == 1 and support[peak] >= MIN_SUPPORT
+    return float((peak + between) * 360 / DIRECTIONS + 180) % 360 - 180, bool(is_clear)
 
 
 @cache

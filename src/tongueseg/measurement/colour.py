@@ -6,6 +6,7 @@ import numpy as np
 from tongueseg.geometry import Mask, Pixels
 from tongueseg.io.photo.colour_spaces import linear_levels
 from tongueseg.measurement.view import View
+from tongueseg.measurement.zones import ZONE_TITLES
 
 Colours = Pixels  # float32, height x width x 3
 EDGE = 3  # pixels of the view that mix with the surroundings
@@ -24,6 +25,12 @@ STATISTICS = {
     "red": "sRGB red of the mean colour, 0 to 255",
     "green": "sRGB green of the mean colour",
     "blue": "sRGB blue of the mean colour",
+}
+PARTS = {"tongue": "whole tongue", **ZONE_TITLES, "body": "body", "coating": "coating"}
+COLUMNS = {
+    f"{part}_{name}": f"{title}: {meaning}"
+    for part, title in PARTS.items()
+    for name, meaning in STATISTICS.items()
 }
 
 # OpenCV's direct conversion goes through a coarse table, so the sRGB curve is undone here.
@@ -54,7 +61,17 @@ def highlights(view: View, lightness: Pixels) -> Mask:
     return glints | (cv2.inRange(view.pixels, (BURNT,) * 3, (255,) * 3) > 0)
 
 
-def statistics(lab: Colours, chroma: Pixels, where: Mask) -> dict[str, float | None]:
+def colour_figures(lab: Colours, parts: dict[str, Mask], usable: Mask) -> dict[str, float | None]:
+    """Each of `COLUMNS`, from a mask for each of `PARTS`."""
+    chroma = cv2.magnitude(*cv2.split(lab)[1:])
+    return {
+        f"{part}_{name}": value
+        for part, where in parts.items()
+        for name, value in _statistics(lab, chroma, where & usable).items()
+    }
+
+
+def _statistics(lab: Colours, chroma: Pixels, where: Mask) -> dict[str, float | None]:
     """Each of `STATISTICS`; None if there is no pixel."""
     if not where.any():
         return dict.fromkeys(STATISTICS)

@@ -1,14 +1,16 @@
 """Correcting colours by a grey card or a chart in the photo."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from tongueseg.errors import MeasureError
-from tongueseg.geometry import Box, Matrix
+from tongueseg.geometry import Box, Matrix, Points
 from tongueseg.io.photo import Photo
 from tongueseg.io.photo.colour_spaces import linear_srgb_of_lab_d50
+from tongueseg.measurement.chart_finding import chart_placings
 from tongueseg.measurement.colour import Colours, to_lab, to_linear
 from tongueseg.measurement.settings import ColourChart, GreyCard
 
@@ -30,34 +32,71 @@ BURNT, DARK = 0.985, 0.01  # in linear light
 MIN_PATCHES = 12
 MAX_DELTA_E = 12  # ΔE: past it, what was pointed out is not the card
 
+COLUMNS = {
+    "colour_corrected": "whether the colours were corrected by a card or chart",
+    "correction_delta_e": "mean CIE76 difference left on the card or chart; blank without one",
+    "held_out_delta_e": "likewise on each of a chart's patches, when it is left out of the fit",
+}
+
 
 class ColourCorrection(NamedTuple):
     """What makes the card or chart in a photo look as it should."""
 
     matrix: Matrix  # 3 x 3, in linear sRGB
     delta_e: float  # what remains on the card, as a mean
+    held_out_delta_e: float | None = None
 
     def apply(self, linear: Colours) -> Colours:
         """The corrected colours, in linear light too."""
         return cv2.transform(linear, self.matrix)
 
 
-def correction_from(photo: Photo, reference: GreyCard | ColourChart) -> ColourCorrection:
-    """Raises `MeasureError` if the reference is not where it was said to be, or is burnt out."""
-    seen, wanted, matrix = (
-        _by_card(photo, reference)
-        if isinstance(reference, GreyCard)
-        else _by_chart(photo, reference)
-    )
-    got, meant = to_lab(np.array([seen @ matrix.T, wanted], np.float32))
-    if (delta_e := float(np.linalg.norm(got - meant, axis=1).mean())) > MAX_DELTA_E:
+def correction_from(
+    photo: Photo, reference: GreyCard | ColourChart | None
+) -> ColourCorrection | None:
+    """None without a reference, or if a chart is to be found and there is none.
+
+    Raises `MeasureError` if the reference is not where it was said to be, or is burnt out.
+    """
+    if reference is None:
+        return None
+    if isinstance(reference, GreyCard):
+        correction = _by_card(photo, reference)
+    elif reference.corners is None:
+        return _by_found_chart(photo)
+    else:
+        correction = _by_chart(photo, np.reshape(reference.corners, (4, 2)))
+    if (delta_e := correction.delta_e) > MAX_DELTA_E:
         raise MeasureError(
             f"the colour reference is not where it was said to be: ΔE {delta_e:.0f} remains"
         )
-    return ColourCorrection(matrix, delta_e)
+    return correction
 
 
-def _by_card(photo: Photo, card: GreyCard) -> tuple[Matrix, Matrix, Matrix]:
+def correction_figures(correction: ColourCorrection | None) -> dict[str, object]:
+    """Each of `COLUMNS`."""
+    errors = correction[1:] if correction else (None, None)
+    return dict(zip(COLUMNS, [correction is not None, *errors], strict=True))
+
+
+def _by_found_chart(photo: Photo) -> ColourCorrection | None:
+    for placings in chart_placings(photo):
+        fits = []
+        for corners in placings:
+            with suppress(MeasureError):
+                fits.append(_by_chart(photo, corners))
+        best = min(fits, key=lambda fit: fit.delta_e, default=None)
+        if best and best.delta_e <= MAX_DELTA_E:
+            return best
+    return None
+
+
+def _delta_e(got: Matrix, wanted: Matrix) -> float:
+    first, second = to_lab(np.array([got, wanted], np.float32))
+    return float(np.linalg.norm(first - second, axis=1).mean())
+
+
+def _by_card(photo: Photo, card: GreyCard) -> ColourCorrection:
     parts = _patch(photo, Box(*map(round, card.box)), 3)
     seen = parts.mean(axis=0)
     if parts.max() > BURNT or seen.min() < DARK:
@@ -66,11 +105,12 @@ def _by_card(photo: Photo, card: GreyCard) -> tuple[Matrix, Matrix, Matrix]:
     if card.lightness is not None:
         neutral = np.array([[[card.lightness, 0, 0]]], np.float32)
         level = cv2.cvtColor(neutral, cv2.COLOR_Lab2LRGB).mean()
-    return parts, np.full_like(parts, level), np.diag(level / seen)
+    matrix = np.diag(level / seen)
+    return ColourCorrection(matrix, _delta_e(parts @ matrix, np.full_like(parts, level)))
 
 
-def _by_chart(photo: Photo, chart: ColourChart) -> tuple[Matrix, Matrix, Matrix]:
-    corners = np.array(chart.corners, np.float32).reshape(4, 2)
+def _by_chart(photo: Photo, corners: Points) -> ColourCorrection:
+    corners = corners.astype(np.float32)
     placing = cv2.getPerspectiveTransform(np.array([[0, 0], [5, 0], [5, 3], [0, 3]], "f4"), corners)
     grid = np.array([[[column, row] for row in range(4) for column in range(6)]], np.float32)
     reach = max(round(float(np.linalg.norm(corners[1] - corners[0])) / 5 * 0.2), 1)
@@ -83,7 +123,13 @@ def _by_chart(photo: Photo, chart: ColourChart) -> tuple[Matrix, Matrix, Matrix]
     seen, wanted = seen[usable], CHART[usable]
     # The eye minds an error in a dark patch more.
     weights = (wanted @ LUMINANCE)[:, None] ** -0.5
-    return seen, wanted, np.linalg.lstsq(seen * weights, wanted * weights)[0].T
+    solver = np.linalg.pinv(seen * weights)
+    matrix = (solver @ (wanted * weights)).T
+    got = seen @ matrix.T
+    # Leaving a patch out of a least-squares fit enlarges its error by its own pull on that fit.
+    leverage = np.minimum(np.diag((seen * weights) @ solver), 0.999)[:, None]
+    held_out = wanted + (got - wanted) / (1 - leverage)
+    return ColourCorrection(matrix, _delta_e(got, wanted), _delta_e(held_out, wanted))
 
 
 def _patch(photo: Photo, box: Box, cells: int) -> Matrix:

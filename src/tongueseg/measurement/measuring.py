@@ -1,5 +1,6 @@
 """`measure`: one photo's figures, from Python."""
 
+import os
 import warnings
 
 from tongueseg.errors import MeasureError
@@ -7,7 +8,7 @@ from tongueseg.inference.segmentation import Segmentation
 from tongueseg.inference.segmenter import segment
 from tongueseg.io.photo import PhotoSource, open_photo
 from tongueseg.measurement.analysis import Analysis, Figures
-from tongueseg.measurement.quality import IMPLAUSIBLE_COLOUR
+from tongueseg.measurement.quality import WARNINGS
 from tongueseg.measurement.settings import ColourChart, GreyCard, Settings, Zones
 from tongueseg.measurement.user_masks import MaskSource, checked_mask
 
@@ -21,8 +22,9 @@ def measure(
     zones: Zones | None = None,
     pixels_per_mm: float | None = None,
     reference: GreyCard | ColourChart | None = None,
+    signs_model: str | os.PathLike[str] | None = None,
 ) -> Figures:
-    """Measure the tongue's colour, shape, zones and texture, and the photo's quality.
+    """Measure the tongue's colour, coating, signs, shape and texture, and the photo's quality.
 
     Args:
         photo: a result of `segment`, or anything that `segment` takes. Arrays are RGB, not BGR.
@@ -32,6 +34,8 @@ def measure(
         zones: the shares of tip, root and sides.
         pixels_per_mm: the scale at the tongue, for sizes in millimetres.
         reference: a grey card or colour chart in the photo, to correct its colours by.
+            `ColourChart()` looks for the chart.
+        signs_model: a file from `train_signs`, to grade cracks and tooth marks by.
 
     Returns:
         A flat dict of plain values, each defined in `measurement.columns.COLUMNS`.
@@ -39,13 +43,18 @@ def measure(
     Raises:
         MeasureError: if there is no tongue, or the mask or a setting cannot be used.
     """
-    settings = Settings(angle, mirrored, zones or Zones(), pixels_per_mm, reference)
+    model = os.fspath(signs_model) if signs_model else None
+    settings = Settings(angle, mirrored, zones or Zones(), pixels_per_mm, reference, model)
     opened = photo.photo if isinstance(photo, Segmentation) else open_photo(photo)
     if mask is None:
         mask = photo if isinstance(photo, Segmentation) else segment(opened)
     if isinstance(mask, Segmentation) and not mask.found:
         raise MeasureError("there is no tongue to measure: none was found in the photo")
-    figures = Analysis(opened, checked_mask(opened, mask), settings).figures()
-    if figures["implausible_colour"]:
-        warnings.warn(IMPLAUSIBLE_COLOUR, stacklevel=2)
+    if isinstance(mask, Segmentation) and mask.photo is opened:
+        figures = Analysis.of(mask, settings).figures()
+    else:
+        figures = Analysis(opened, checked_mask(opened, mask), settings).figures()
+    for flag, warning in WARNINGS.items():
+        if figures[flag]:
+            warnings.warn(warning, stacklevel=2)
     return figures

@@ -37,16 +37,17 @@ class Tongue:
         return evenly_spaced(smoothed(evenly_spaced(edge, POINTS), sigma), POINTS)
 
 
-def tongue_in(mask: Mask) -> Tongue:
-    """Specks apart from the tongue are left out."""
+def tongue_in(mask: Mask, corner: tuple[int, int] = (0, 0)) -> Tongue:
+    """`corner` is the mask's place in the photo. Specks apart from the tongue are left out."""
     if box := box_around(mask):
         inside: Pixels = mask[box.slices].astype(np.uint8)
+        box = box.moved(*corner)
         found, _ = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
         pieces = sorted(found, key=cv2.contourArea, reverse=True)
         kept = [p for p in pieces if cv2.contourArea(p) >= SPECK * cv2.contourArea(pieces[0])]
         if len(kept) < len(pieces):
             inside &= cv2.drawContours(np.zeros_like(inside), kept, -1, (1,), cv2.FILLED)
-            return tongue_in(np.pad(inside, [(box.y0, 0), (box.x0, 0)]).view(bool))
+            return tongue_in(inside.view(bool), box[:2])
         moments = cv2.moments(inside, binaryImage=True)
         if (area := int(moments["m00"])) >= MIN_AREA and cv2.contourArea(pieces[0]) >= area / 50:
             centre = np.array([moments["m10"], moments["m01"]]) / area + box[:2]
@@ -58,3 +59,9 @@ def smoothed(ring: Points, sigma: float) -> Points:
     """A closed line under a Gaussian whose sigma is in its points."""
     gain = np.exp(-2 * (np.pi * sigma * np.fft.rfftfreq(len(ring))) ** 2)
     return np.fft.irfft(np.fft.rfft(ring, axis=0) * gain[:, None], len(ring), axis=0)
+
+
+def directions(angle: float) -> Points:
+    """Columns: across the tongue, to the right if it is upright; and along it, to the tip."""
+    cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+    return np.array([[cos, -sin], [sin, cos]])

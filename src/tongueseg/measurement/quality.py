@@ -11,6 +11,8 @@ from tongueseg.measurement.outline import Tongue
 from tongueseg.measurement.view import View
 
 CLIPPED = 252  # in any channel
+# A mouth in white light, as logs of linear light: red over blue, and green over both.
+USUAL_COLOUR, USUAL_REACH = (0.75, -0.25), (0.85, 0.4)
 
 
 class Limit(NamedTuple):
@@ -22,18 +24,42 @@ class Limit(NamedTuple):
 
 
 FLAGS = {
-    "blurred": Limit("sharpness", 0.44, True),
+    "blurred": Limit("sharpness", 0.5, True),
     "underexposed": Limit("exposure_L", 30, True),
     "overexposed": Limit("clipped_share", 0.15, False),
     "glare": Limit("highlight_share", 0.05, False),
     "too_small": Limit("area_px", 100**2, True),
     "cut_off": Limit("cut_off_share", 0.05, False),
     "implausible_colour": Limit("red_ratio", 0.9, True),
+    "colour_cast": Limit("cast_strength", 1, False),
+    "inside_mouth": Limit("inside_mouth_score", 0.3, False),
+    "side_view": Limit("side_view_score", 0.5, False),
 }
-IMPLAUSIBLE_COLOUR = (
-    "no tongue has this colour: the light is strongly tinted, or the channels are in OpenCV's "
-    "order, BGR, where RGB is needed"
-)
+ALL_FLAGS = (*FLAGS, "chart_missing")
+COLUMNS = {
+    "retake": "whether any of the quality flags is set",
+    **{
+        flag: f"whether {column} is {'under' if is_minimum else 'over'} {value:g}"
+        for flag, (column, value, is_minimum) in FLAGS.items()
+    },
+    "chart_missing": "whether a chart was looked for and not found: the colours are uncorrected",
+    "sharpness": "fine detail over coarser detail, in the tongue's lightness",
+    "exposure_L": "the tongue's mean lightness with its highlights, before any correction",
+    "clipped_share": "share of the tongue where a channel is at its limit",
+    "highlight_share": "share of the tongue left out as highlights",
+    "cut_off_share": "share of the outline that lies on the photo's edge",
+    "red_ratio": "mean red over the larger of green and blue, uncorrected; low if read as BGR",
+    "cast_strength": "how far the mouth's mean colour is from the usual, after any correction",
+    "inside_mouth_score": "0 to 1: how much the tongue seems to lie behind the lower lip",
+    "side_view_score": "0 to 1: how much the tongue seems to be seen from the side",
+}
+WARNINGS = {  # for the flags that make every colour figure doubtful
+    "implausible_colour": (
+        "no tongue has this colour: the light is strongly tinted, or the channels are in OpenCV's "
+        "order, BGR, where RGB is needed"
+    ),
+    "chart_missing": "no colour chart was found, so the colours are not corrected",
+}
 
 
 def quality_of(
@@ -63,6 +89,13 @@ def sharpness(lightness: Pixels, mask: Mask) -> float:
         for pair in ((soft, softer), (softer, softest))
     )
     return fine / (coarse + 1e-3)
+
+
+def cast_strength(linear: Pixels) -> float:
+    """From a `View` in linear light. At 1, its mean colour leaves the range of white light."""
+    red, green, blue = np.log(np.add(cv2.mean(linear)[:3], 1e-3))
+    colour = np.array([red - blue, green - (red + blue) / 2])
+    return float(np.hypot(*(colour - USUAL_COLOUR) / USUAL_REACH))
 
 
 def flags_for(figures: Mapping[str, float]) -> dict[str, bool]:

@@ -3,10 +3,13 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
+from tongueseg._utils.files import digest_of
 from tongueseg.errors import MeasureError
 
 
@@ -42,12 +45,16 @@ class GreyCard:
 
 @dataclass(frozen=True)
 class ColourChart:
-    """A ColorChecker, by x and y of its corner patches: brown, bluish green, black, white."""
+    """A ColorChecker, by x and y of its corner patches: brown, bluish green, black, white.
 
-    corners: Sequence[float]
+    Without `corners`, it is looked for in each photo.
+    """
+
+    corners: Sequence[float] | None = None
 
     def __post_init__(self) -> None:
-        _require_numbers(self.corners, 8, "a chart is x and y of four corner patches")
+        if self.corners is not None:
+            _require_numbers(self.corners, 8, "a chart is x and y of four corner patches")
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,7 @@ class Settings:
     zones: Zones = Zones()
     pixels_per_mm: float | None = None
     reference: GreyCard | ColourChart | None = None
+    signs_model: str | None = field(default=None, repr=False)  # journals 1 and 2 hash the repr
 
     def __post_init__(self) -> None:
         if self.angle is not None and not _is_number(self.angle):
@@ -74,6 +82,8 @@ class Settings:
     def to_json(self) -> dict[str, Any]:
         """As a results folder stores them."""
         stored: dict[str, Any] = json.loads(json.dumps(asdict(self)))  # tuples become lists
+        if path := stored.pop("signs_model"):
+            stored["signs_model"] = [path, _digest(path)]
         return stored
 
     @classmethod
@@ -82,7 +92,22 @@ class Settings:
         if reference := stored["reference"]:
             reference = (GreyCard if "box" in reference else ColourChart)(**reference)
         zones, scale = Zones(**stored["zones"]), stored["pixels_per_mm"]
-        return cls(stored["angle"], stored["mirrored"], zones, scale, reference)
+        path, digest = stored.get("signs_model", (None, None))
+        if path and _digest(path) != digest:
+            raise MeasureError(
+                f"the signs model {path} has changed or is gone: run `measure` again"
+            )
+        return cls(stored["angle"], stored["mirrored"], zones, scale, reference, path)
+
+
+def _digest(path: str) -> str:
+    file = Path(path)
+    return _digest_as_of(file, file.stat().st_mtime_ns) if file.is_file() else ""
+
+
+@lru_cache(4)
+def _digest_as_of(file: Path, _modified: int) -> str:
+    return digest_of(file.read_bytes())
 
 
 def _is_number(value: object) -> bool:
@@ -101,16 +126,20 @@ def parse_settings(
     pixels_per_mm: float | None,
     grey_card: str | None,
     chart: str | None,
+    signs_model: Path | None = None,
 ) -> Settings:
     """From a command line or a query, where lists are numbers with commas between."""
     if grey_card and chart:
         raise MeasureError("give a grey card or a chart, not both")
-    reference: GreyCard | ColourChart | None = ColourChart(_numbers(chart)) if chart else None
+    reference: GreyCard | ColourChart | None = None
+    if chart:
+        reference = ColourChart(None if chart.lower() == "auto" else _numbers(chart))
     if card := _numbers(grey_card):
         reference = GreyCard(card[:4], card[4]) if len(card) == 5 else GreyCard(card)
     if shares := _numbers(zones):
         _require_numbers(shares, 3, "zones are tip, root, side")
-    return Settings(angle, mirrored, Zones(*shares), pixels_per_mm, reference)
+    model = str(signs_model.resolve()) if signs_model else None
+    return Settings(angle, mirrored, Zones(*shares), pixels_per_mm, reference, model)
 
 
 def _numbers(text: str | None) -> tuple[float, ...]:

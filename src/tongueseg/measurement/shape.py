@@ -4,32 +4,55 @@ import cv2
 import numpy as np
 
 from tongueseg.geometry import Points, iou
-from tongueseg.measurement.axis import directions
-from tongueseg.measurement.outline import Tongue, smoothed
+from tongueseg.measurement.outline import Tongue, directions, smoothed
 from tongueseg.measurement.view import SIZE
 
 BROAD_WAVES = 8  # those that go round the outline this often or less are its overall form
 
+COLUMNS = {
+    "area_px": "pixels of the mask, without specks",
+    "length_px": "extent along the axis",
+    "width_px": "extent across the axis",
+    "area_mm2": "area in square millimetres; blank without a scale",
+    "length_mm": "length in millimetres; blank without a scale",
+    "width_mm": "width in millimetres; blank without a scale",
+    "length_to_width": "length over width",
+    "roundness": "4 pi area over the perimeter squared: 1 for a disc",
+    "convexity": "area over that of the convex hull",
+    "symmetry": "IoU of the outline with its mirror image about the axis",
+    "waviness": "RMS of the outline's waves finer than 8 a round, over the square root of the area",
+}
 
-def shape_of(tongue: Tongue, angle: float) -> dict[str, float]:
-    """Sizes in pixels, and ratios, about an axis `angle` degrees clockwise from upright."""
-    turn = directions(angle)
-    width, length = (np.ptp(np.vstack(tongue.edges) @ turn, axis=0) + 1).tolist()
-    upright = ((tongue.outline - tongue.centre) @ turn * SIZE / tongue.size).astype(np.float32)
+
+def shape_of(tongue: Tongue, angle: float, pixels_per_mm: float | None) -> dict[str, float]:
+    """Sizes and ratios, about an axis `angle` degrees clockwise from upright."""
+    width, length = (np.ptp(np.vstack(tongue.edges) @ directions(angle), axis=0) + 1).tolist()
+    upright = _upright(tongue, angle)
     area = cv2.contourArea(upright)
-    return {
+    figures = {
         "area_px": tongue.area,
         "length_px": length,
         "width_px": width,
         "length_to_width": length / width,
         "roundness": 4 * np.pi * area / cv2.arcLength(upright, closed=True) ** 2,
         "convexity": area / cv2.contourArea(cv2.convexHull(upright)),
-        "symmetry": _symmetry(upright),
+        "symmetry": symmetry_of(tongue, angle),
         "waviness": _waviness(upright) / SIZE,
     }
+    if scale := pixels_per_mm:
+        figures["area_mm2"] = tongue.area / scale**2
+        figures |= {"length_mm": length / scale, "width_mm": width / scale}
+    return figures
 
 
-def _symmetry(upright: Points) -> float:
+def _upright(tongue: Tongue, angle: float) -> Points:
+    turned = (tongue.outline - tongue.centre) @ directions(angle)
+    return np.asarray(turned * SIZE / tongue.size, np.float32)
+
+
+def symmetry_of(tongue: Tongue, angle: float) -> float:
+    """The IoU of the outline with its mirror image about the axis."""
+    upright = _upright(tongue, angle)
     reach = np.ceil(np.abs(upright).max(axis=0))
     scale = min(2, 2 * SIZE / reach.max())
     corners = np.rint((upright + reach) * scale).astype(np.int32)

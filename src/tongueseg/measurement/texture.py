@@ -16,6 +16,14 @@ PROPERTIES = {
     "correlation": "between neighbours' levels",
     "entropy": "of the pairs of levels, in nats",
 }
+COLUMNS = {f"texture_{name}": f"co-occurrence: {meaning}" for name, meaning in PROPERTIES.items()}
+
+
+def texture_figures(lightness: Pixels, usable: Mask) -> dict[str, float | None]:
+    """Each of `COLUMNS`, from CIELAB lightness."""
+    return {
+        f"texture_{n}": value for n, value in texture_of(grey_levels(lightness), usable).items()
+    }
 
 
 def grey_levels(lightness: Pixels) -> Pixels:

@@ -1,6 +1,7 @@
 """The tongue at one fixed size, so that no figure depends on the photo's resolution."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -21,6 +22,13 @@ class View:
     pixels: Pixels  # sRGB
     mask: Mask
     window: Box  # in the photo
+    detail: Pixels  # the same at twice the size
+
+    @cached_property
+    def detail_mask(self) -> Pixels:
+        """uint8, 1 on the tongue in `detail`."""
+        doubled = cv2.resize(self.mask * np.uint8(255), frame_of(self.detail).size)
+        return (doubled > 127).view(np.uint8)
 
     @property
     def scale(self) -> Points:
@@ -30,6 +38,10 @@ class View:
     def placed(self, points: Points) -> Points:
         """Points of the photo, in this view."""
         return np.asarray((points - self.window[:2] + 0.5) * self.scale - 0.5)
+
+    def in_photo(self, points: Points, enlarged: int = 1) -> Points:
+        """The reverse of `placed`, for points of this view or of an enlargement of it."""
+        return np.asarray((points + 0.5) / (enlarged * self.scale) - 0.5 + self.window[:2])
 
 
 def view_of(photo: Photo, tongue: Tongue) -> View:
@@ -42,4 +54,4 @@ def view_of(photo: Photo, tongue: Tongue) -> View:
     mask = np.zeros(window.size[::-1], np.uint8)
     mask[tongue.box.moved(-window.x0, -window.y0).slices] = tongue.inside * np.uint8(255)
     halved = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-    return View(halved, cv2.resize(mask, size) > 127, window)
+    return View(halved, cv2.resize(mask, size) > 127, window, pixels)

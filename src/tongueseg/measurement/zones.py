@@ -3,11 +3,15 @@
 import numpy as np
 
 from tongueseg.geometry import Pixels
-from tongueseg.measurement.axis import directions
+from tongueseg.measurement.outline import directions
 from tongueseg.measurement.settings import Zones
 from tongueseg.measurement.view import View
 
 ZONES = ("tip", "centre", "root", "left", "right")
+ZONE_TITLES = {z: f"subject's {z} side" if z in ("left", "right") else z for z in ZONES}
+COLUMNS = {
+    f"{z}_share": f"{title}: its share of the whole tongue" for z, title in ZONE_TITLES.items()
+}
 
 
 def zone_map(view: View, angle: float, shares: Zones, mirrored: bool) -> Pixels:

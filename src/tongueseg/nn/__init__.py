@@ -12,6 +12,7 @@ with needs_extra("train", "tongueseg.nn"):
     from tongueseg.nn.baselines.segnet import SegNet
     from tongueseg.nn.baselines.unet import UNet
     from tongueseg.nn.bghnet import BGHNet
+    from tongueseg.nn.imported import imported_network, is_import_path
     from tongueseg.nn.lite import BGHNetLite
     from tongueseg.nn.network import Network
 
@@ -34,6 +35,8 @@ def build(name: str, pretrained: bool = False) -> Network:
 
     `pretrained` downloads ImageNet weights for bghnet-lite's encoder.
     """
+    if is_import_path(name):
+        return imported_network(name)
     if name not in NETWORKS:
         raise ModelError(f"there is no network {name!r}; choose from {', '.join(NETWORKS)}")
     if not pretrained:

@@ -1,13 +1,11 @@
 """The classifier that decides whether a crop is centred on a tongue."""
 
-import timm
 from torch import Tensor, nn
 
 from tongueseg.nn.blocks import global_mean
-from tongueseg.nn.lite import ENCODER
+from tongueseg.nn.encoder import ENCODER_CHANNELS, encoder_parts
 from tongueseg.nn.network import Network, Outputs
 
-FEATURES = 960
 UNTRAINED_LOGIT = -5.0  # below the screening threshold, so that the first mining is quick
 
 
@@ -19,14 +17,12 @@ class TongueClassifier(Network):
 
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
-        encoder = timm.create_model(ENCODER, pretrained=pretrained)
-        stages = [encoder.get_submodule(f"blocks.{i}") for i in range(5)]
-        stem = encoder.get_submodule("conv_stem"), encoder.get_submodule("bn1")
+        stem, (first, second, *later) = encoder_parts(5, pretrained)
         # They are most of a step's time, and as ImageNet left them they suit unseen things best.
-        self.frozen = nn.Sequential(*stem, *stages[:2]).requires_grad_(False)
-        self.features = nn.Sequential(*stages[2:])
+        self.frozen = nn.Sequential(*stem, first, second).requires_grad_(False)
+        self.features = nn.Sequential(*later)
         self.dropout = nn.Dropout(0.2)
-        self.head = nn.Conv2d(FEATURES, 1, 1)
+        self.head = nn.Conv2d(ENCODER_CHANNELS[4], 1, 1)
         nn.init.zeros_(self.head.weight)
         nn.init.constant_(self.head.get_parameter("bias"), UNTRAINED_LOGIT)
         for layer in self.modules():

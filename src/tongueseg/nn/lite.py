@@ -1,16 +1,14 @@
 """bghnet-lite: BGHNet's gated context and coarse-to-fine fusion on a small pretrained encoder."""
 
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from tongueseg.nn.blocks import conv_norm, global_mean, resize
+from tongueseg.nn.encoder import ENCODER_CHANNELS, encoder_parts
 from tongueseg.nn.network import Network, Outputs
 
-ENCODER = "mobilenetv4_conv_small.e2400_r224_in1k"
-ENCODER_CHANNELS = (32, 64, 96, 128)  # strides 4, 8, 16, 32
-DECODER_CHANNELS = (32, 48, 64, 96)
+DECODER_CHANNELS = (32, 48, 64, 96)  # at strides 4, 8, 16, 32
 
 
 class GatedContext(nn.Module):
@@ -54,9 +52,7 @@ class BGHNetLite(Network):
 
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
-        encoder = timm.create_model(ENCODER, pretrained=pretrained)
-        self.stem = nn.Sequential(encoder.get_submodule("conv_stem"), encoder.get_submodule("bn1"))
-        self.stages = nn.ModuleList(encoder.get_submodule(f"blocks.{i}") for i in range(4))
+        self.stem, self.stages = encoder_parts(4, pretrained)
         self.context = GatedContext(ENCODER_CHANNELS[3], DECODER_CHANNELS[3])
         self.fusions = nn.ModuleList(
             Fusion(DECODER_CHANNELS[i + 1], ENCODER_CHANNELS[i], DECODER_CHANNELS[i], dense=i == 0)

@@ -81,6 +81,7 @@ class Edits:
         for kind in self._shared.keys() - self.held_back:
             self.folder.journal.remember(kind, [self._digests[kind], ""])
             self.keeps(kind)  # which notes the outlines that it shows, before a model moves any
+            del self._shared[kind]
 
     def keeps(self, kind: Kind) -> bool:
         """Whether the user's version of a shared file stays, as it does while it is up to date."""

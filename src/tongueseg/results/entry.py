@@ -9,8 +9,16 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tongueseg._utils.files import digest_of
 from tongueseg.geometry import Size
-from tongueseg.results.layout import FILE_KINDS, Kind, Status
+from tongueseg.results.layout import (
+    FILE_KINDS,
+    MEASURED_KINDS,
+    RETIRED_KIND,
+    SHARED_LABELS,
+    Kind,
+    Status,
+)
 from tongueseg.results.outline import Outline
 
 SETTLING_SECONDS = 2  # the coarsest clock of any file system: a younger file can change unseen
@@ -20,6 +28,7 @@ class Review(StrEnum):
     """How far a person has dealt with an outline. A model replaces only an unreviewed one."""
 
     UNREVIEWED = "unreviewed"
+    APPROVED = "approved"
     CORRECTED = "corrected"
 
 
@@ -88,11 +97,14 @@ class Entry:
     state: FileState | None = None
     size: Size | None = None  # upright
     orientation: int = 1
+    captured: str | None = None  # ISO 8601
 
     prediction: Prediction | None = None
     correction: Correction | None = None
     review: str = Review.UNREVIEWED
-    history: list[Outline] = field(default_factory=list)  # its earlier outlines
+    excluded: bool = False  # from the study: it keeps its outline, but gives no figure or label
+    angle: float | None = None  # set for this photo; it overrules the one in `settings`
+    history: list[Outline] = field(default_factory=list)  # earlier ones in the shared label files
     given: tuple[str, Outline] | None = None  # the last mask from `--masks`, after its stamp
     problem: str = ""  # with the photo, or with writing its outputs
     edit_problem: str = ""  # why the user's edits cannot be taken in
@@ -120,6 +132,8 @@ class Entry:
         """None until the photo has had its turn."""
         if self.missing:
             return Status.MISSING
+        if self.excluded:
+            return Status.EXCLUDED
         if self.problem or self.edit_problem:
             return Status.ERROR
         if self.outline is None:
@@ -130,6 +144,17 @@ class Entry:
     def is_outlined(self) -> bool:
         """Whether it has an outline, or surely no tongue, and nothing is wrong with it."""
         return self.status in (Status.OK, Status.NO_TONGUE)
+
+    @property
+    def review_state(self) -> str:
+        """`review`, or "excluded"."""
+        return Status.EXCLUDED if self.excluded else self.review
+
+    @property
+    def revision(self) -> str:
+        """Changes whenever anything does that a reviewer sees or decides."""
+        seen = self.outline, self.review, self.excluded, self.angle
+        return digest_of(json.dumps(seen).encode())[:16]
 
     @property
     def edited_kinds(self) -> list[Kind]:
@@ -167,9 +192,18 @@ class Entry:
         review = Review.CORRECTED if correction else Review.UNREVIEWED
         return replace(self, correction=correction, review=review)._leaving(self.outline)
 
+    def approved(self) -> "Entry":
+        """With its outline accepted as it stands."""
+        review = Review.CORRECTED if self.correction else Review.APPROVED
+        return replace(self, review=review, excluded=False)
+
+    def at_angle(self, angle: float | None) -> "Entry":
+        """With an angle of its own or, for None, without."""
+        return self if angle == self.angle else replace(self, angle=angle).outdating(MEASURED_KINDS)
+
     def _leaving(self, earlier: Outline | None) -> "Entry":
         history = self.history
-        if earlier is not None and earlier not in history:
+        if earlier is not None and earlier not in history and SHARED_LABELS.keys() & self.kinds:
             history = [*history, earlier]
         return replace(self, history=history).outdating([*Kind])
 
@@ -181,6 +215,9 @@ class Entry:
     def from_json(cls, text: str) -> "Entry":
         """The reverse of `to_json`."""
         stored = json.loads(text)
+        if RETIRED_KIND in stored["kinds"]:
+            stored["kinds"].remove(RETIRED_KIND)
+        stored["files"].pop(RETIRED_KIND, None)
         if stored["prediction"]:
             outline, maker, *numbers = stored["prediction"]
             stored["prediction"] = Prediction(Outline.from_json(outline), Maker(*maker), *numbers)

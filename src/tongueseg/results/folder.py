@@ -17,6 +17,14 @@ from tongueseg.results.layout import EARLIER_EDITS, EDITABLE_KINDS, FILE_KINDS, 
 LONGEST_STEM_BYTES = 230  # leaves room for a number and two suffixes in a name of 255
 
 
+def shortened(stem: str) -> str:
+    """No longer than a file's name can be."""
+    stem = stem[:LONGEST_STEM_BYTES]
+    while len(os.fsencode(stem)) > LONGEST_STEM_BYTES:
+        stem = stem[:-1]
+    return stem
+
+
 class ResultsFolder:
     """Paths called `relative` start at the folder. Unless it is `writable`, no file is touched."""
 
@@ -55,10 +63,7 @@ class ResultsFolder:
     def free_name(self, file: str) -> str:
         """A name for the outputs of a new photo with this path."""
         path = PurePosixPath(file)
-        stem = path.stem
-        while len(os.fsencode(stem)) > LONGEST_STEM_BYTES:
-            stem = stem[:-1]
-        first = (path.parent / stem).as_posix()
+        first = (path.parent / shortened(path.stem)).as_posix()
         if self._is_free(first):
             return first
         return next(filter(self._is_free, self._untried.setdefault(first, numbered(first))))

@@ -73,7 +73,7 @@ class Whereabouts:
         entry = Entry(str(photo.folder), photo.name, kinds=earlier.kinds, settings=earlier.settings)
         if not (occupant := self._journal.entry_at(photo.path)):
             return entry
-        if occupant.review != Review.UNREVIEWED or occupant.edit_problem:
+        if occupant.review_state != Review.UNREVIEWED or occupant.edit_problem:
             self._journal.store(replace(occupant, missing=True, displaced=True))
             return entry
         self._gone[occupant.name] = False

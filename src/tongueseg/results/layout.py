@@ -6,7 +6,8 @@ from pathlib import Path
 JOURNAL_NAME = "journal.sqlite"
 TABLE_NAME = "results.csv"
 MEASUREMENTS_NAME = "measurements.csv"
-SHEET_NAME = "contact-sheet.html"
+METHODS_NAME = "methods.md"
+COLLECTED = "photos"  # those that were added on the review page
 EARLIER_EDITS = "earlier-edits"  # the user's files that a later outline has replaced
 
 
@@ -23,7 +24,9 @@ class Kind(StrEnum):
     LABEL_STUDIO = "label-studio"
     MEASUREMENTS = "measurements"
     ZONES = "zones"
-    THUMBNAIL = "thumbnail"
+    SIGNS = "signs"
+    ZONE_MASK = "zone-mask"
+    COATING_MASK = "coating-mask"
 
     @property
     def folder(self) -> str:
@@ -46,12 +49,16 @@ FILE_KINDS = {
     Kind.LABELME: ("labelme", ".json"),
     Kind.YOLO: ("labels", ".txt"),
     Kind.ZONES: ("zones", ".jpg"),
-    Kind.THUMBNAIL: ("thumbnails", ".jpg"),
+    Kind.SIGNS: ("signs", ".jpg"),
+    Kind.ZONE_MASK: ("zone-masks", ".png"),
+    Kind.COATING_MASK: ("coating-masks", ".png"),
 }
 EDITABLE_KINDS = (Kind.MASK, Kind.LABELME, Kind.YOLO)  # the most exact first
 SHARED_LABELS = {Kind.COCO: "coco.json", Kind.LABEL_STUDIO: "label-studio.json"}
-MEASURED_KINDS = (Kind.MEASUREMENTS, Kind.ZONES, Kind.THUMBNAIL)
-OUTPUT_FOLDERS = frozenset([*(kind.folder for kind in FILE_KINDS), EARLIER_EDITS])
+MEASURED_PICTURES = (Kind.ZONES, Kind.SIGNS, Kind.ZONE_MASK, Kind.COATING_MASK)
+MEASURED_KINDS = (Kind.MEASUREMENTS, *MEASURED_PICTURES)
+RETIRED_KIND, RETIRED_FOLDER = "thumbnail", "thumbnails"  # which journals up to version 3 have
+OUTPUT_FOLDERS = frozenset([*(kind.folder for kind in FILE_KINDS), EARLIER_EDITS, RETIRED_FOLDER])
 
 
 class Status(StrEnum):
@@ -59,6 +66,7 @@ class Status(StrEnum):
 
     OK = "ok"
     NO_TONGUE = "no_tongue"
+    EXCLUDED = "excluded"
     ERROR = "error"
     MISSING = "missing"
 

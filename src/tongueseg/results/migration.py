@@ -17,7 +17,14 @@ from tongueseg.measurement.settings import Settings
 from tongueseg.results import model_choice
 from tongueseg.results.entry import Correction, Entry, Maker, Prediction
 from tongueseg.results.folder import ResultsFolder
-from tongueseg.results.layout import EDITABLE_KINDS, FILE_KINDS, MEASURED_KINDS, Kind, Status
+from tongueseg.results.layout import (
+    EDITABLE_KINDS,
+    FILE_KINDS,
+    MEASURED_KINDS,
+    RETIRED_KIND,
+    Kind,
+    Status,
+)
 from tongueseg.results.outline import Outline
 
 SHIPPED_MODELS = ("a2be7d35ffa2", "06561fa76b74", "ba426330838b")  # the starts of their digests
@@ -30,6 +37,7 @@ def migrate(folder: ResultsFolder) -> None:
         if entry.prediction:
             options = model_choice.ModelOptions(accurate=entry.prediction.maker.accurate)
             folder.journal.remember(model_choice.SETTING, options)
+    folder.journal.index_entries()
     folder.journal.commit()
 
 
@@ -37,12 +45,17 @@ def was_measured_with(entry: Entry, settings: Settings) -> bool:
     """Those releases kept only a stamp of the settings, and of the user's mask if there was one."""
     stamp = entry.records.get(Kind.MEASUREMENTS, {}).get("stamp")
     mask = entry.files.get(Kind.MASK, "") if entry.correction else ""
-    return stamp is not None and stamp == digest_of(f"{settings!r} {mask}".encode())[:16]
+    return (
+        stamp is not None
+        and not settings.signs_model
+        and stamp == digest_of(f"{settings!r} {mask}".encode())[:16]
+    )
 
 
 def _entry(folder: ResultsFolder, stored: dict[str, Any]) -> Entry:
     same = ("folder", "file", "name", "results", "digest", "kinds", "records")
     entry = _with_photo(Entry(**{key: stored[key] for key in same if key in stored}))
+    entry = replace(entry, kinds=[kind for kind in entry.kinds if kind != RETIRED_KIND])
     answer = stored["answer"] or {}
     for kind in FILE_KINDS:
         digest = folder.digest(path := kind.path(entry.name))

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tongueseg.geometry import Box, Mask, Size, box_around
+from tongueseg.inference.segmentation import Segmentation
+from tongueseg.io.photo import Photo
 from tongueseg.labels.painting import placed
 
 
@@ -23,6 +25,19 @@ class Outline(NamedTuple):
             return cls()
         deflated = zlib.compress(np.packbits(mask[box.slices], axis=1).tobytes(), 1)
         return cls(box.moved(x, y), base64.b64encode(deflated).decode())
+
+    @classmethod
+    def of_result(cls, result: Segmentation) -> "Outline":
+        """The model's, or any other."""
+        return cls.of(result.box_mask, *result.box[:2]) if result.box else cls()
+
+    def on(self, photo: Photo) -> Segmentation:
+        """As a result, which can make the masks and pictures."""
+        return (
+            Segmentation.of_mask(photo, self.box_mask(), *self.box[:2])
+            if self.box
+            else Segmentation(photo)
+        )
 
     @classmethod
     def from_json(cls, stored: list[Any]) -> "Outline":

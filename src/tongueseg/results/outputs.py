@@ -1,13 +1,27 @@
 """What is made of a photo's outline for each kind of output. None carries the photo's metadata."""
 
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
+from tongueseg import __version__
 from tongueseg.errors import MeasureError
 from tongueseg.inference.segmentation import Segmentation
 from tongueseg.io.jpeg import encode_jpeg
+from tongueseg.io.png import encode_labels, encode_mask
 from tongueseg.measurement.settings import Settings
 from tongueseg.results.entry import Entry
-from tongueseg.results.layout import FILE_KINDS, MEASURED_KINDS, SHARED_LABELS, Kind, Status
+from tongueseg.results.layout import (
+    FILE_KINDS,
+    MEASURED_KINDS,
+    MEASURED_PICTURES,
+    SHARED_LABELS,
+    Kind,
+    Status,
+)
+from tongueseg.results.rows import METHOD_VERSION
+
+if TYPE_CHECKING:
+    from tongueseg.measurement.analysis import Analysis
 
 Files = dict[Kind, bytes | None]  # None: there must be no such file
 
@@ -27,7 +41,7 @@ def make(result: Segmentation, entry: Entry, link: str) -> tuple[Files, dict[str
         records[kind] = (coco.record if kind is Kind.COCO else label_studio.record)(result.mask)
     if any(kind in due for kind in MEASURED_KINDS):
         record, pictures = _measure(result, entry)
-        files |= {kind: pictures.get(kind) for kind in MEASURED_KINDS[1:] if kind in due}
+        files |= {kind: pictures.get(kind) for kind in MEASURED_PICTURES if kind in due}
         if Kind.MEASUREMENTS in due:
             records[Kind.MEASUREMENTS] = record | {"own_mask": entry.correction is not None}
     return files, records
@@ -47,26 +61,43 @@ def _encode(result: Segmentation, kind: Kind, link: str) -> bytes | None:
     if not result.found:
         return None
     if kind is Kind.OVERLAY:
-        return encode_jpeg(result.overlay())
+        return encode_jpeg(result.overlay_array())
     return result.to_png("mask" if kind is Kind.MASK else "crop" if kind is Kind.CROP else "cutout")
 
 
-def _measure(result: Segmentation, entry: Entry) -> tuple[dict[str, Any], Files]:
-    from tongueseg.measurement import pictures
+def analysis_of(result: Segmentation, entry: Entry) -> "Analysis":
+    """With the settings that the photo is measured with. Raises `MeasureError`."""
     from tongueseg.measurement.analysis import Analysis
 
+    if entry.settings is None and Kind.MEASUREMENTS in entry.kinds:
+        raise MeasureError(
+            "its outline has changed, and the release that measured it did not keep the "
+            "settings: run `measure` with them again"
+        )
+    settings = Settings.from_json(entry.settings) if entry.settings else Settings()
+    return Analysis.of(
+        result, settings if entry.angle is None else replace(settings, angle=entry.angle)
+    )
+
+
+def _measure(result: Segmentation, entry: Entry) -> tuple[dict[str, Any], Files]:
     if not result.found:
         return {"status": Status.NO_TONGUE}, {}
     try:
-        if entry.settings is None:
-            raise MeasureError(
-                "its outline has changed, and the release that measured it did not keep the "
-                "settings: run `measure` with them again"
-            )
-        analysis = Analysis(result.photo, result.mask, Settings.from_json(entry.settings))
-        return {"status": Status.OK, "figures": analysis.figures()}, {
-            Kind.ZONES: encode_jpeg(pictures.zones_picture(analysis)),
-            Kind.THUMBNAIL: encode_jpeg(pictures.thumbnail(analysis)),
-        }
+        analysis = analysis_of(result, entry)
+        record = {"status": Status.OK, "release": __version__, "method": METHOD_VERSION}
+        record["figures"] = analysis.figures()
     except MeasureError as error:
         return {"status": Status.ERROR, "message": str(error)}, {}
+    return record, {k: _picture(analysis, k) for k in entry.due if k in MEASURED_PICTURES}
+
+
+def _picture(analysis: "Analysis", kind: Kind) -> bytes:
+    from tongueseg.measurement import layers, pictures
+
+    if kind is Kind.ZONE_MASK:
+        return encode_labels(layers.zone_mask(analysis), layers.ZONE_PALETTE)
+    if kind is Kind.COATING_MASK:
+        return encode_mask(layers.coating_mask(analysis), analysis.tongue.box)
+    draw = pictures.zones_picture if kind is Kind.ZONES else pictures.signs_picture
+    return encode_jpeg(draw(analysis))

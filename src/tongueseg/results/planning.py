@@ -8,9 +8,11 @@ from pathlib import Path
 from tongueseg.measurement.settings import Settings
 from tongueseg.results.entry import Entry, FileState, Review
 from tongueseg.results.folder import ResultsFolder
+from tongueseg.results.journal import Journal
 from tongueseg.results.layout import MEASURED_KINDS, Kind
 from tongueseg.results.migration import was_measured_with
 from tongueseg.results.model_choice import ModelChoice, ModelOptions
+from tongueseg.results.rows import has_earlier_figures
 from tongueseg.results.work import GivenLabel, Job
 
 
@@ -23,7 +25,9 @@ class Request:
     options: ModelOptions = ModelOptions()  # noqa: RUF009  it cannot be changed
     device: str = "cpu"
     redo: bool = False
+    remeasure: bool = False  # even where the figures are up to date
     label_for: Callable[[Path], GivenLabel | None] | None = None  # by the photo's path
+    before_tables: Callable[[Journal], None] | None = None  # once every photo has had its turn
 
 
 def plan(folder: ResultsFolder, entry: Entry, request: Request | None, model: ModelChoice) -> Job:
@@ -44,7 +48,7 @@ def plan(folder: ResultsFolder, entry: Entry, request: Request | None, model: Mo
 
 
 def _asked(request: Request) -> list[Kind]:
-    return [*request.kinds, *(MEASURED_KINDS if request.settings else ())]
+    return [*request.kinds, *([Kind.MEASUREMENTS] if request.settings else ())]
 
 
 def _without_deleted(folder: ResultsFolder, entry: Entry, asked: Collection[Kind]) -> Entry:
@@ -64,14 +68,16 @@ def _without_deleted(folder: ResultsFolder, entry: Entry, asked: Collection[Kind
 
 
 def _as_asked(entry: Entry, request: Request) -> Entry:
-    wanted = {*entry.kinds, *_asked(request)}
-    entry = replace(entry, kinds=[kind for kind in Kind if kind in wanted])
-    if request.settings is None:
-        return entry
-    settings = request.settings.to_json()
-    is_same = entry.settings == settings or was_measured_with(entry, request.settings)
-    entry = replace(entry, settings=settings)
-    return entry if is_same and not request.redo else entry.outdating(MEASURED_KINDS)
+    asked = _asked(request)
+    if request.settings:
+        settings = request.settings.to_json()
+        is_same = entry.settings == settings or was_measured_with(entry, request.settings)
+        entry = replace(entry, settings=settings)
+        if request.redo or request.remeasure or not is_same:
+            entry = entry.outdating(MEASURED_KINDS)
+    if has_earlier_figures(entry):  # a picture made now would not show what they say
+        asked = [kind for kind in asked if kind not in MEASURED_KINDS]
+    return replace(entry, kinds=[kind for kind in Kind if kind in asked or kind in entry.kinds])
 
 
 def _link(folder: ResultsFolder, entry: Entry) -> str:

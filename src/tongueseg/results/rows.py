@@ -6,8 +6,10 @@ from tongueseg.io.spreadsheet import path_cell
 from tongueseg.results.entry import Entry
 from tongueseg.results.layout import Kind, Status
 
+METHOD_VERSION = 2  # rises when a release measures any figure differently
 HEADER = (
-    "file,status,mask,confidence,message,tongues,x0,y0,x1,y1,folder,tongue_probability,mask_source"
+    "file,status,mask,confidence,message,tongues,x0,y0,x1,y1,folder,tongue_probability,"
+    "mask_source,review"
 )
 
 
@@ -23,6 +25,8 @@ def outcome(entry: Entry) -> Outcome:
     status, model = entry.status or Status.ERROR, entry.prediction
     if status == Status.MISSING:
         return Outcome(status, "the photo is no longer there; its outline is kept")
+    if status == Status.EXCLUDED:
+        return Outcome(status, "it was excluded in review")
     if status == Status.ERROR:
         return Outcome(status, entry.edit_problem or entry.problem)
     if entry.correction:
@@ -44,6 +48,31 @@ def measured_outcome(entry: Entry) -> Outcome | None:
     return Outcome(record["status"], record.get("message", outcome(entry).message))
 
 
+def measured_by(entry: Entry) -> str:
+    """The release that made its figures; blank if it has none."""
+    record = entry.records.get(Kind.MEASUREMENTS, {})
+    return str(record.get("release", "0.3.0 or earlier")) if "figures" in record else ""
+
+
+def has_earlier_figures(entry: Entry) -> bool:
+    """Whether they were made by a method that has changed since."""
+    record = entry.records.get(Kind.MEASUREMENTS, {})
+    return "figures" in record and record.get("method") != METHOD_VERSION
+
+
+def card_of(entry: Entry) -> dict[str, object]:
+    """What the review page's grid shows of it."""
+    figures = entry.records.get(Kind.MEASUREMENTS, {}).get("figures", {})
+    return {
+        "file": entry.file,
+        "status": (measured_outcome(entry) or outcome(entry)).status,
+        "review": entry.review_state,
+        "confidence": entry.prediction.confidence if entry.prediction else None,
+        "flagged": bool(figures.get("retake")),
+        "revision": entry.revision,
+    }
+
+
 def results_row(entry: Entry) -> list[object]:
     """The cells under `HEADER`."""
     status, message = outcome(entry)
@@ -61,4 +90,5 @@ def results_row(entry: Entry) -> list[object]:
         entry.folder,
         model.tongue_probability if model else None,
         source if entry.is_outlined else "",
+        entry.review_state,
     ]

@@ -27,7 +27,7 @@ def summaries(journal: Journal, measuring: bool, keeps: Callable[[Kind], bool]) 
                 yield results_row(entry)
 
     yield TABLE_NAME, encode_table(HEADER.split(","), rows())
-    if measuring or journal.wrote(MEASUREMENTS_NAME):
+    if measuring or Kind.MEASUREMENTS in kinds or journal.wrote(MEASUREMENTS_NAME):
         from tongueseg.results.measured import measured_files
 
         yield from measured_files(journal)

@@ -4,7 +4,7 @@ import errno
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from tongueseg._utils.parallel import in_order
 from tongueseg.errors import OutputError
 from tongueseg.io.photo.finding import FoundFile
 from tongueseg.results.edits import Edits
-from tongueseg.results.entry import Entry
+from tongueseg.results.entry import Entry, FileState
 from tongueseg.results.folder import ResultsFolder
 from tongueseg.results.identity import Whereabouts
 from tongueseg.results.journal import Journal, open_journal
@@ -21,7 +21,7 @@ from tongueseg.results.layout import Kind, Status
 from tongueseg.results.migration import migrate
 from tongueseg.results.model_choice import ModelChoice
 from tongueseg.results.planning import Request, plan
-from tongueseg.results.rows import measured_outcome, outcome
+from tongueseg.results.rows import has_earlier_figures, measured_outcome, outcome
 from tongueseg.results.summaries import summaries
 from tongueseg.results.work import Job, Update, work
 
@@ -45,6 +45,7 @@ class Summary:
     edited_files: int = 0
     missing: int = 0
     by_other_model: int = 0  # outlines from a model other than the one that new photos get
+    by_other_method: int = 0  # photos whose figures an earlier release measured differently
     strays: list[str] = field(default_factory=list)  # edited labels that are for no known photo
     held_back: list[str] = field(default_factory=list)  # shared files, left for their edits' sake
     set_aside: dict[str, str] = field(default_factory=dict)  # where the user's files went
@@ -56,7 +57,7 @@ def update_folder(
     """Take in the user's edits, do as asked for `photos`, and make every derived file follow."""
     path.mkdir(parents=True, exist_ok=True)
     with open_journal(path, write=True) as journal:
-        return _Run(ResultsFolder(path, journal, True), request, workers, report).run(photos)
+        return FolderRun(ResultsFolder(path, journal, True), request, workers, report).run(photos)
 
 
 @contextmanager
@@ -65,24 +66,27 @@ def open_results(path: Path) -> Iterator[Journal]:
     writable = os.access(path, os.W_OK)
     with open_journal(path, writable) as journal:
         folder = ResultsFolder(path, journal, writable)
-        _Run(folder, Request(), in_order, lambda _entry, _error: None).run(None)
+        FolderRun(folder, Request(), in_order, lambda _entry, _error: None).run(None)
         yield journal
 
 
-class _Run:
+class FolderRun:
+    """One command's work on a folder."""
+
     def __init__(
         self, folder: ResultsFolder, request: Request, workers: Workers, report: Report
     ) -> None:
         migrate(folder)
         self._folder, self._journal = folder, folder.journal
         self._request, self._workers, self._report = request, workers, report
-        self._model = ModelChoice.of(request.options, request.device, folder.journal)
+        self.model = ModelChoice.of(request.options, request.device, folder.journal)
         self._edits, self._whereabouts = Edits(folder), Whereabouts(folder)
         self._summary = Summary()
         # Pictures at another's path wait until all others have been seen, in case they swapped.
         self._waiting: list[tuple[Entry, Entry, bool]] = []
 
     def run(self, photos: Iterable[FoundFile] | None) -> Summary:
+        """Without `photos`, missing ones are looked for in their input folders."""
         self._take_stock()
         try:
             if photos is None:
@@ -90,23 +94,56 @@ class _Run:
             self._do(self._named(photos or ()), named=True)
             self._do(self._others(), named=False)
             self._do_waiting()
+            if self._request.before_tables:
+                self._request.before_tables(self._journal)
         finally:
             self._journal.commit()
             if self._folder.writable:
-                measuring = self._request.settings is not None
-                for name, pieces in summaries(self._journal, measuring, self._edits.keeps):
-                    self._folder.publish(name, pieces)
+                self.publish()
         return self._summarised()
+
+    def catch_up(self, lock: AbstractContextManager[object], stop: Callable[[], bool]) -> None:
+        """What `run` does without photos, in steps between which others may change entries."""
+        for name in [entry.name for entry in self._journal.entries(displaced=True)]:
+            with lock:
+                if stored := self._journal.entry_named(name):
+                    self._take_stock_of(stored)
+        with lock:
+            self._edits.finish()
+            list(self._whereabouts.search())
+        for name in [entry.name for entry in self._journal.entries() if _may_be_behind(entry)]:
+            with lock:
+                if not stop() and (entry := self._journal.entry_named(name)):
+                    self.bring_up_to_date([entry])
+
+    def inspected(self, entry: Entry) -> Entry:
+        """With the edits to its files taken in, and marked as missing if its photo is."""
+        return self._whereabouts.look_for(self._edits.take_in(entry))
+
+    def bring_up_to_date(self, entries: Iterable[Entry]) -> None:
+        """Make these photos' own files."""
+        self._do(entries, named=False)
+        self._do_waiting()
+        self._journal.commit()
+
+    def publish(self) -> None:
+        """Write the files that are about all photos."""
+        measuring = self._request.settings is not None
+        for name, pieces in summaries(self._journal, measuring, self._edits.keeps):
+            self._folder.publish(name, pieces)
 
     def _take_stock(self) -> None:
         for stored in self._journal.entries(displaced=True):
-            entry = self._whereabouts.look_for(self._edits.take_in(stored))
-            if entry.missing and entry.digest is None:  # a bad file, which the user has removed
-                self._journal.forget(entry)
-            elif entry != stored:
-                self._journal.store(entry)
+            self._take_stock_of(stored)
         self._edits.finish()
         self._journal.commit()
+
+    def _take_stock_of(self, stored: Entry) -> None:
+        entry = self.inspected(stored)
+        if entry.missing and entry.digest is None:  # a bad file, which the user has removed
+            self._journal.forget(entry)
+        elif entry != stored:
+            self._journal.store(entry)
 
     def _named(self, photos: Iterable[FoundFile]) -> Iterator[Entry]:
         for photo in photos:
@@ -129,8 +166,8 @@ class _Run:
 
     def _do(self, entries: Iterable[Entry], named: bool) -> None:
         request = self._request if named else None
-        jobs = (plan(self._folder, entry, request, self._model) for entry in entries)
-        for job, update in self._workers(partial(work, self._model), jobs):
+        jobs = (plan(self._folder, entry, request, self.model) for entry in entries)
+        for job, update in self._workers(partial(work, self.model), jobs):
             is_new = job.entry.digest is None and update.entry.digest is not None
             if update.is_stranger or (is_new and self._found_again(update.entry)):
                 self._waiting.append((job.entry, update.entry, named))
@@ -188,11 +225,17 @@ class _Run:
     def _summarised(self) -> Summary:
         summary, edits = self._summary, self._edits
         for entry in self._journal.entries():
+            summary.by_other_method += entry.is_outlined and has_earlier_figures(entry)
             summary.missing += entry.missing
             summary.edited_files += len(entry.edited_kinds)
             if entry.prediction and not (entry.correction or entry.missing):
-                summary.by_other_model += entry.prediction.maker.model != self._model.maker.model
+                summary.by_other_model += entry.prediction.maker.model != self.model.maker.model
         summary.newly_corrected, summary.withdrawn = edits.taken, edits.withdrawn
         summary.strays, summary.set_aside = edits.strays, self._folder.set_aside
         summary.held_back = sorted(kind.path("") for kind in edits.held_back)
         return summary
+
+
+def _may_be_behind(entry: Entry) -> bool:
+    is_unchanged = entry.state and entry.state.vouches_for(FileState.of(entry.source))
+    return bool(entry.digest and not entry.missing and (entry.due or not is_unchanged))

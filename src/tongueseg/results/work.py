@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tongueseg._utils.files import digest_of
 from tongueseg.errors import DataError, MissingExtraError, PhotoError
-from tongueseg.inference.segmentation import Segmentation
 from tongueseg.io.photo import Photo, orientation
-from tongueseg.io.photo.decoding import read_file
+from tongueseg.io.photo.decoding import open_image, read_file
+from tongueseg.io.photo.tags import capture_time
 from tongueseg.results import outputs
 from tongueseg.results.entry import Correction, Entry, FileState, Prediction
 from tongueseg.results.layout import Kind
@@ -73,6 +73,7 @@ def work(model: ModelChoice, job: Job) -> Update:
         if entry.edit_problem:  # its files stay as they are until the user has settled that
             return Update(entry)
         entry = replace(_as_now_tagged(entry, photo, digest), state=job.state)
+        entry = replace(entry, captured=capture_time(open_image(content)) or entry.captured)
         return _updated(model, job._replace(entry=entry), photo)
     except (PhotoError, MissingExtraError) as error:
         return Update.failed(entry, str(error))
@@ -84,7 +85,7 @@ def _updated(model: ModelChoice, job: Job, photo: Photo) -> Update:
     entry = job.entry
     if job.predict:
         found = model.segmenter().segment(photo)
-        outline = Outline.of(found.box_mask, *found.box[:2]) if found.box else Outline()
+        outline = Outline.of_result(found)
         numbers = round(found.confidence, 4), round(found.tongue_probability, 4)
         entry = entry.predicted(Prediction(outline, model.maker, *numbers, found.tongue_count))
     if job.given:
@@ -93,10 +94,7 @@ def _updated(model: ModelChoice, job: Job, photo: Photo) -> Update:
         except (DataError, PhotoError) as error:
             return Update.failed(entry, str(error))
     assert entry.outline is not None
-    result = Segmentation(photo)
-    if entry.outline.box:
-        result = Segmentation.of_mask(photo, entry.outline.box_mask(), *entry.outline.box[:2])
-    files, records = outputs.make(result, entry, job.link)
+    files, records = outputs.make(entry.outline.on(photo), entry, job.link)
     worked = job.has_work or bool(entry.due)
     return Update(replace(entry, records=entry.records | records), files, worked)
 
@@ -120,6 +118,7 @@ def _turned(entry: Entry, now: int) -> Entry:
     prediction, correction = entry.prediction, entry.correction
     return replace(
         entry,
+        angle=None,
         prediction=prediction._replace(outline=turned(prediction.outline)) if prediction else None,
         correction=Correction(turned(correction.outline), []) if correction else None,
     )

@@ -1,9 +1,6 @@
 """The routes."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,12 +8,13 @@ from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
 from starlette.types import ASGIApp
 
 from tongueseg import __version__
-from tongueseg.errors import TonguesegError
 from tongueseg.inference.segmenter import Segmenter
+from tongueseg.measurement import signs_model
 from tongueseg.measurement.settings import parse_settings
 from tongueseg.server import answers, limits
 from tongueseg.server.guard import Guard
 from tongueseg.server.uploads import read_files
+from tongueseg.server.workers import Workers
 
 PAGE = Path(__file__).parent / "page"
 # Stated, since Windows' registry can call scripts plain text.
@@ -30,14 +28,24 @@ REFUSALS = {
 }
 
 
-def create_app(segmenter: Segmenter, workers: int, token: str | None) -> ASGIApp:
-    """The API and the page. `workers` photos are computed at a time."""
-    # FastAPI's own documentation pages load scripts from the internet.
-    app = FastAPI(title="tongueseg", version=__version__, docs_url=None, redoc_url=None)
-    pool = ThreadPoolExecutor(workers)
+def create_app(
+    segmenter: Segmenter, workers: int, token: str | None, signs: Path | None = None
+) -> ASGIApp:
+    """The API and the page. `workers` photos are computed at a time. `signs` is a signs model."""
+    signs_model.signs_model(str(signs) if signs else None)  # a bad one stops it now
+    return Guard(page_and_api(lambda: segmenter, Workers(workers), signs), token)
 
-    async def computed(work: Callable[[], Response]) -> Response:
-        return await asyncio.get_running_loop().run_in_executor(pool, _explained, work)
+
+def page_and_api(
+    segmenter: Callable[[], Segmenter],
+    workers: Workers,
+    signs: Path | None = None,
+    folder: str | None = None,
+    **more: Any,
+) -> FastAPI:
+    """Unguarded. `folder` names the one under review. `more` are `FastAPI`'s own arguments."""
+    # FastAPI's own documentation pages load scripts from the internet.
+    app = FastAPI(title="tongueseg", version=__version__, docs_url=None, redoc_url=None, **more)
 
     @app.post("/v1/segment", **_described(answers.Segmented, "photo"))
     async def segment(
@@ -47,7 +55,9 @@ def create_app(segmenter: Segmenter, workers: int, token: str | None) -> ASGIApp
     ) -> Response:
         """Find the tongue. A photo without one is no error."""
         files = await read_files(request)
-        return await computed(partial(answers.segment, segmenter, files["photo"], output, hints))
+        return await workers.run(
+            lambda: answers.segment(segmenter(), files["photo"], output, hints)
+        )
 
     @app.post("/v1/measure", **_described(answers.Measured, "photo", "mask"))
     async def measure(
@@ -58,24 +68,33 @@ def create_app(segmenter: Segmenter, workers: int, token: str | None) -> ASGIApp
         zones: Annotated[str | None, Query(description="tip,root,side")] = None,
         pixels_per_mm: float | None = None,
         grey_card: Annotated[str | None, Query(description="x0,y0,x1,y1[,L]")] = None,
-        chart: Annotated[str | None, Query(description="x,y of four corner patches")] = None,
+        chart: Annotated[str | None, Query(description="auto, or x,y of four corners")] = None,
+        layers: Annotated[bool, Query(description="Also outline the zones and signs.")] = False,
     ) -> Response:
         """Measure the tongue, by the model's mask or by the one sent."""
         files = await read_files(request)
-        options = angle, mirrored, zones, pixels_per_mm, grey_card, chart
-        return await computed(
-            lambda: answers.measure(segmenter, files, output, parse_settings(*options))
+        options = angle, mirrored, zones, pixels_per_mm, grey_card, chart, signs
+        return await workers.run(
+            lambda: answers.measure(segmenter(), files, output, layers, parse_settings(*options))
         )
+
+    @app.post("/v1/upright", include_in_schema=False)
+    async def upright(request: Request) -> Response:
+        """For the page: a photo that the browser cannot show, or would turn differently."""
+        files = await read_files(request)
+        return await workers.run(lambda: answers.upright(files["photo"]))
 
     @app.get("/health")
     async def health() -> dict[str, str]:
-        return {"status": "ok", "version": __version__}
+        return {"status": "ok", "version": __version__} | ({"folder": folder} if folder else {})
 
     for path in PAGE.iterdir():
         if path.suffix in MEDIA_TYPES:
             route = "/" if path.name == "index.html" else f"/{path.name}"
-            app.add_route(route, _serving(path), include_in_schema=False)
-    return Guard(app, token)
+            app.add_route(
+                route, _serving(path, "review" if folder else "serve"), include_in_schema=False
+            )
+    return app
 
 
 async def _refuse_unknown_options(request: Request) -> None:
@@ -90,17 +109,10 @@ async def _refuse_unknown_options(request: Request) -> None:
             raise HTTPException(422, f"the option {name!r} is given twice")
 
 
-def _explained(work: Callable[[], Response]) -> Response:
-    try:
-        return work()
-    except TonguesegError as error:
-        raise HTTPException(422, str(error)) from None
-    except MemoryError:
-        raise HTTPException(503, "there is not enough memory for this photo") from None
-
-
-def _serving(path: Path) -> Callable[[Request], Awaitable[Response]]:
-    content = path.read_bytes()
+def _serving(path: Path, mode: str) -> Callable[[Request], Awaitable[Response]]:
+    content = path.read_bytes().replace(
+        b'<body data-mode="serve">', f'<body data-mode="{mode}">'.encode()
+    )
 
     async def file(_: Request) -> Response:
         return Response(content, media_type=MEDIA_TYPES[path.suffix])

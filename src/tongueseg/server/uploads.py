@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
+from contextlib import asynccontextmanager
 
 from fastapi import HTTPException, Request
 from python_multipart.exceptions import FormParserError
@@ -19,30 +20,46 @@ class _InMemory(MultiPartParser):
     spool_max_size = limits.UPLOAD_BYTES + 1  # past this, Starlette would write a photo to disk
 
 
-async def read_files(request: Request) -> dict[str, bytes]:
-    """By field. One is called "photo"."""
-    too_large = HTTPException(
-        413, f"the upload is over the limit of {limits.UPLOAD_BYTES // 10**6} MB"
-    )
-    if int(request.headers.get("content-length", 0)) > limits.UPLOAD_BYTES:
-        raise too_large
-    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        raise HTTPException(415, HOW)
+async def read_body(request: Request) -> bytes:
+    """Within the limits."""
+    _refuse_if_long(int(request.headers.get("content-length", 0)))
+    async with _in_time():
+        return b"".join([chunk async for chunk in _limited(request)])
 
-    async def limited() -> AsyncGenerator[bytes, None]:
-        size = 0
-        async for chunk in request.stream():
-            if (size := size + len(chunk)) > limits.UPLOAD_BYTES:
-                raise too_large
-            yield chunk
 
+async def _limited(request: Request) -> AsyncGenerator[bytes, None]:
+    size = 0
+    async for chunk in request.stream():
+        _refuse_if_long(size := size + len(chunk))
+        yield chunk
+
+
+def _refuse_if_long(size: int) -> None:
+    if size > limits.UPLOAD_BYTES:
+        limit = limits.UPLOAD_BYTES // 10**6
+        raise HTTPException(413, f"the upload is over the limit of {limit} MB")
+
+
+@asynccontextmanager
+async def _in_time() -> AsyncGenerator[None, None]:
     try:
         async with asyncio.timeout(limits.UPLOAD_SECONDS):
-            form = await _InMemory(request.headers, limited(), max_files=2, max_fields=8).parse()
+            yield
     except TimeoutError:
         raise HTTPException(408, f"the upload took over {limits.UPLOAD_SECONDS} seconds") from None
     except (MultiPartException, FormParserError, ClientDisconnect) as error:
         raise HTTPException(400, f"the form is malformed: {error}") from None
+
+
+async def read_files(request: Request) -> dict[str, bytes]:
+    """By field. One is called "photo"."""
+    _refuse_if_long(int(request.headers.get("content-length", 0)))
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise HTTPException(415, HOW)
+    async with _in_time():
+        form = await _InMemory(
+            request.headers, _limited(request), max_files=2, max_fields=8
+        ).parse()
     fields = form.multi_items()
     files = {name: await part.read() for name, part in fields if isinstance(part, UploadFile)}
     await form.close()

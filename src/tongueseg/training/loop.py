@@ -15,6 +15,7 @@ from lightning_fabric import Fabric
 
 from tongueseg._utils.files import write_pieces
 from tongueseg.errors import DataError
+from tongueseg.nn import imported
 from tongueseg.training.batches import batches
 from tongueseg.training.checkpoint import Checkpoint
 from tongueseg.training.keeper import Keeper, Report
@@ -53,11 +54,16 @@ def train(recipe: Recipe, split: Split, folder: Path, report: Report) -> bool:
         precision=precision_for(recipe.precision),
     )
     # Bound, not passed: Fabric rewrites its arguments, and fails on frozen ones.
-    fabric.launch(partial(_train_process, recipe, split, run, report))
+    may_import = imported.is_allowed(recipe.network)
+    fabric.launch(partial(_train_process, recipe, split, run, report, may_import))
     return True
 
 
-def _train_process(recipe: Recipe, split: Split, run: Run, report: Report, fabric: Fabric) -> None:
+def _train_process(
+    recipe: Recipe, split: Split, run: Run, report: Report, may_import: bool, fabric: Fabric
+) -> None:
+    if may_import:  # a spawned process has the first one's search path, and nothing else
+        imported.allow(recipe.network)
     cv2.setNumThreads(1)  # its pool would fight PyTorch's for the cores
     torch.backends.cudnn.benchmark = True  # a phase's batches have one or two shapes
     pool = PhotoPool(split.training, recipe)

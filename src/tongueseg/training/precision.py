@@ -17,11 +17,14 @@ def precision_for(wanted: str) -> Literal["32-true", "bf16-mixed"]:
     return "bf16-mixed" if native or wanted == "bf16-mixed" else "32-true"
 
 
-def keep_depthwise_in_float32(network: nn.Module) -> None:
-    """PyTorch's bfloat16 gradient for these is so slow on a CPU that it undoes the whole gain."""
-    for layer in network.modules():
+def placed(network: nn.Module, device: torch.device) -> nn.Module:
+    """The network, moved to `device` and made ready to train there."""
+    network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    # PyTorch's bfloat16 gradient for depthwise layers is so slow on a CPU that it undoes the gain.
+    for layer in network.modules() if device.type == "cpu" else ():
         if isinstance(layer, nn.Conv2d) and layer.groups > 1:
             layer.forward = partial(_in_float32, layer.forward)  # type: ignore[method-assign]
+    return network
 
 
 def _in_float32(forward: Callable[[Tensor], Tensor], maps: Tensor) -> Tensor:

@@ -3,13 +3,14 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
 from tongueseg.errors import DataError
 from tongueseg.inference.model_spec import ModelSpec
 from tongueseg.io.text import explaining, read_text
+from tongueseg.nn import imported
 from tongueseg.nn.losses import Term
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -183,7 +184,7 @@ class Recipe(Section):
     def changed(self, settings: Mapping[str, object]) -> "Recipe":
         """With those of `settings` that are not None."""
         given = {key: value for key, value in settings.items() if value is not None}
-        return _validated(dict(self) | given, "the options do not fit the recipe")
+        return _validated(Recipe, dict(self) | given, "the options do not fit the recipe")
 
     def phase_at(self, step: int) -> tuple[int, int]:
         """The index of the phase that a zero-based step falls in, and the step's number in it."""
@@ -203,19 +204,29 @@ class Recipe(Section):
         return self.model_copy(update={"phases": begun})
 
 
+AnySection = TypeVar("AnySection", bound=Section)
+
+
 def read_recipe(path: Path) -> Recipe:
-    """From TOML. Raises `DataError`, which names any key that is wrong."""
+    """A user's TOML file, whose network may be imported. `DataError` names any wrong key."""
+    recipe = read_section(path, Recipe)
+    imported.allow(recipe.network, path.parent, Path())
+    return recipe
+
+
+def read_section(path: Path, kind: type[AnySection]) -> AnySection:
+    """`read_recipe`, for any kind of settings."""
     with explaining(path):
         try:
             settings = tomllib.loads(read_text(path))
         except tomllib.TOMLDecodeError as error:
             raise ValueError(f"it is not valid TOML: {error}") from error
-    return _validated(settings, str(path))
+    return _validated(kind, settings, str(path))
 
 
-def _validated(settings: Mapping[str, object], source: str) -> Recipe:
+def _validated(kind: type[AnySection], settings: Mapping[str, object], source: str) -> AnySection:
     try:
-        return Recipe.model_validate(settings)
+        return kind.model_validate(settings)
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise DataError(f"{source}: {'; '.join(problems)}") from error

@@ -66,9 +66,9 @@ def split_sets(
 
 def _held_out(samples: list[Sample], recipe: Recipe) -> set[str]:
     """By a hash of each group's name, so that with a share, adding photos moves no others."""
-    groups = sorted(set(map(_group, samples)), key=lambda group: (_rank(group), group))
+    groups = sorted(set(map(_group, samples)), key=lambda group: (rank_of(group), group))
     if recipe.validation_photos is None:
-        return {group for group in groups if _rank(group) < recipe.validation_share}
+        return {group for group in groups if rank_of(group) < recipe.validation_share}
     tongues = dict.fromkeys(groups, 0)
     for sample in samples:
         tongues[_group(sample)] += sample.has_tongue is not False
@@ -84,5 +84,6 @@ def _group(sample: Sample) -> str:
     return sample.group or sample.name
 
 
-def _rank(group: str) -> float:
+def rank_of(group: str) -> float:
+    """From 0 to 1, by a hash of the name: those under a share are held out."""
     return zlib.crc32(PurePath(group).name.encode(errors="surrogateescape")) / 2**32

@@ -3,7 +3,6 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import torch
 from lightning_fabric import Fabric
 from torch import Tensor, nn
 
@@ -17,7 +16,7 @@ from tongueseg.training.export.graphs import model_content
 from tongueseg.training.objective import step_loss
 from tongueseg.training.optimisation import make_optimiser
 from tongueseg.training.pool import PhotoPool
-from tongueseg.training.precision import keep_depthwise_in_float32
+from tongueseg.training.precision import placed
 from tongueseg.training.recipe import Loss, Phase, Recipe
 from tongueseg.training.run import Run
 from tongueseg.training.sampling import SampleStream
@@ -29,15 +28,15 @@ class Trainee:
     def __init__(self, start: Checkpoint, recipe: Recipe, phase: Phase, run: Run, fabric: Fabric):
         self._start, self._recipe, self._phase, self._fabric = start, recipe, phase, fabric
         self._is_classifier = phase.trains == "classifier"
-        self.network = _placed(
-            start.classifier_network() if self._is_classifier else start.network(), fabric
+        self.network = placed(
+            start.classifier_network() if self._is_classifier else start.network(), fabric.device
         )
         saved = start.optimiser if start.last_trained == phase.trains else {}
         optimiser = make_optimiser(self.network, recipe, saved)
         self._model, self._optimiser = fabric.setup(self.network, optimiser)
         self._original = None
         if phase.rehearsed:
-            self._original = _placed(Checkpoint.load(run.base).network(), fabric).eval()
+            self._original = placed(Checkpoint.load(run.base).network(), fabric.device).eval()
 
     def step(self, batch: Batch, learning_rate: float) -> float:
         """Returns the loss."""
@@ -88,10 +87,3 @@ def stream_for(
     fabric.barrier()
     rounds = [path for n in range(phase_index + 1) if (path := run.mined(n)).exists()]
     return CropStream(pool, [box for path in rounds for box in mining.load_boxes(path)])
-
-
-def _placed(network: nn.Module, fabric: Fabric) -> nn.Module:
-    network.to(fabric.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    if fabric.device.type == "cpu":
-        keep_depthwise_in_float32(network)
-    return network

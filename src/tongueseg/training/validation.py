@@ -36,10 +36,9 @@ class Validator:
                         window, size = tongue.grown(spec.margin, window), (spec.refine_size,) * 2
                     self._views.setdefault(name, []).append(framing.view(labelled, window, size))
 
-    @torch.no_grad()
     def accuracy(self, classifier: nn.Module) -> float | None:
         """The share of right verdicts on each labelled tongue, or else the photo's reddest spot."""
-        right = [(_logits(classifier, crop).item() > 0) == label for crop, label in self._crops]
+        right = [(logits_of(classifier, crop).item() > 0) == label for crop, label in self._crops]
         return round(fmean(right), 6) if right else None
 
     @cached_property
@@ -54,18 +53,19 @@ class Validator:
                 crops.append((crop, tongue is not None))
         return crops
 
-    @torch.no_grad()
     def ious(self, network: nn.Module) -> dict[str, float]:
         """Each set's mean IoU in the last pass, given the labelled tongue's box."""
 
         def score(view: Labelled) -> float:
-            found, truth = _logits(network, view.pixels) > 0, view.mask > 127
+            found, truth = logits_of(network, view.pixels) > 0, view.mask > 127
             return iou(found if view.ignored is None else found & (view.ignored <= 127), truth)
 
         return {name: round(fmean(map(score, views)), 6) for name, views in self._views.items()}
 
 
-def _logits(network: nn.Module, pixels: Rgb) -> Logits:
+@torch.no_grad()
+def logits_of(network: nn.Module, pixels: Rgb) -> Logits:
+    """The network's answer for one photo, in eval mode, on whichever device it is."""
     device = next(network.eval().parameters()).device
     logits: Logits = (
         network(normalise(torch.tensor(pixels[None], device=device)))[0, 0].cpu().numpy()

@@ -27,9 +27,10 @@ class Still(NamedTuple):
 
 def still_of(number: int, frame: Frame, result: Segmentation) -> Still:
     """For a frame in which a tongue was found."""
+    assert result.box
     area = int(np.count_nonzero(result.box_mask))
     try:
-        view = view_of(result.photo, tongue_in(result.mask))
+        view = view_of(result.photo, tongue_in(result.box_mask, result.box[:2]))
     except MeasureError:  # too small to have any detail
         return Still(number, frame, result, area, 0)
     lightness = colour.to_lab(colour.to_linear(view.pixels))[..., 0]

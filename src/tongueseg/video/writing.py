@@ -13,6 +13,7 @@ import numpy as np
 from tongueseg.geometry import Pixels, Size
 
 TICK = Fraction(1, 90_000)
+X264_OPTIONS = {"preset": "ultrafast", "crf": "21"}
 BT601 = 6  # the matrix of OpenCV's conversion, which is six times as fast as FFmpeg's
 
 
@@ -25,9 +26,7 @@ def video_writer(
         av.open(f"file:{path.absolute()}", "w", "mp4") as container,
         ThreadPoolExecutor(1) as background,
     ):
-        stream = container.add_stream(
-            "libx264", rate.limit_denominator(1001), {"preset": "ultrafast", "crf": "21"}
-        )
+        stream = container.add_stream("libx264", rate.limit_denominator(1001), X264_OPTIONS)
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context
         codec.width, codec.height = (length + length % 2 for length in size)

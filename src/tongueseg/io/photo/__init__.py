@@ -2,12 +2,13 @@
 
 import hashlib
 import os
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeAlias, Union
 
 import numpy as np
+import simplejpeg
 from PIL import Image
 
 from tongueseg.errors import PhotoError, PhotoTypeError
@@ -64,6 +65,13 @@ class Photo:
         """uint8 RGB, height x width x 3. Not to be written to."""
         return self.crop(self.frame)
 
+    def copy_of_pixels(self) -> Pixels:
+        """`pixels`, to draw on."""
+        if self._jpeg and self._decoded.reduction > 1:  # decoding makes a new array anyway
+            pixels, transform, _ = self._decode_again(self._jpeg, 1)
+            return np.require(colour.apply(transform, pixels), requirements="W")
+        return self.pixels.copy()
+
     def crop(self, window: Box) -> Pixels:
         """A window's pixels at full resolution."""
         decoded = self._at_most(1)
@@ -93,8 +101,18 @@ class Photo:
 
     def _at_most(self, reduction: float) -> _Decoded:
         if self._jpeg and self._decoded.reduction > max(reduction, 1):
-            self._decoded = self._decode_jpeg(self._jpeg, reduction)
+            self._decoded = self._decode_again(self._jpeg, reduction)
         return self._decoded
+
+    def _decode_again(self, content: bytes, most: float) -> _Decoded:
+        """Pillow has checked the file. In full, it takes twice as long to fill an array."""
+        if most < 2 and decoding.open_image(content).mode == "RGB":
+            with suppress(ValueError):  # an unusual subsampling
+                stored = simplejpeg.decode_jpeg(content, strict=False)
+                return _Decoded(
+                    orientation.upright(stored, self.orientation), self._first.transform
+                )
+        return self._decode_jpeg(content, most)
 
     @staticmethod
     def _decode_jpeg(content: bytes, most: float) -> _Decoded:

@@ -1,5 +1,6 @@
 """The eight EXIF orientations: how stored pixels are turned and mirrored to be upright."""
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -14,6 +15,7 @@ _TO_UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # OpenCV's codes, after any transposing
 _INVERSE = {6: 8, 8: 6}  # each of the others undoes itself
 
 
@@ -27,9 +29,12 @@ def upright(stored: Pixels, orientation: int) -> Pixels:
     """Likewise for a bool or uint8 array."""
     if orientation not in _TO_UPRIGHT:
         return stored
-    return np.array(
-        upright_image(Image.fromarray(stored.view(np.uint8)), orientation), stored.dtype
-    )
+    turned: Pixels = stored.view(np.uint8)
+    if orientation >= 5:
+        turned = cv2.transpose(turned)
+    if orientation != 5:
+        turned = cv2.flip(turned, _FLIPS[orientation], turned if orientation > 5 else None)
+    return turned.view(stored.dtype)
 
 
 def as_stored(shown: Pixels, orientation: int) -> Pixels:

@@ -1,8 +1,9 @@
-"""What a photo's metadata says of its orientation and, besides an ICC profile, of its colours."""
+"""What a photo's metadata says of its time, its orientation and its colours."""
 
 import re
 import warnings
 from contextlib import suppress
+from datetime import datetime
 
 from PIL import ExifTags, Image
 
@@ -29,6 +30,17 @@ def orientation_of(image: Image.Image) -> int:
     with suppress(Exception):
         return int(_exif_of(image).get(ExifTags.Base.Orientation, 1))
     return 1
+
+
+def capture_time(image: Image.Image) -> str | None:
+    """EXIF's, as ISO 8601, with its offset from UTC if that is stated. None if there is none."""
+    with suppress(Exception):
+        tags = _exif_of(image).get_ifd(ExifTags.IFD.Exif)
+        stated = tags.get(ExifTags.Base.DateTimeOriginal) or tags[ExifTags.Base.DateTimeDigitized]
+        time = datetime(*map(int, re.findall(r"\d+", stated)[:6]))  # type: ignore[arg-type]
+        offset = re.match(r"[-+]\d\d:\d\d", str(tags.get(ExifTags.Base.OffsetTimeOriginal)))
+        return time.isoformat() + (offset[0] if offset else "")
+    return None
 
 
 def colour_space_of(image: Image.Image) -> ColourSpace | bytes:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from tongueseg.geometry import Mask, Size, frame_of
 from tongueseg.io.jpeg import encode_jpeg
@@ -81,7 +80,7 @@ def encode(truth: Truth, path: str, photo: Photo | None) -> bytes:
     """
     embedded = None
     if photo and (photo.format == "HEIF" or (photo.format == "AVIF" and photo.orientation != 1)):
-        embedded = base64.b64encode(encode_jpeg(Image.fromarray(photo.pixels))).decode()
+        embedded = base64.b64encode(encode_jpeg(photo.pixels)).decode()
     width, height = frame_of(truth.mask).size
     shapes = [
         {

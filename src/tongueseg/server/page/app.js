@@ -1,148 +1,97 @@
-// The list of photos, and the wiring between the page's parts.
-import * as camera from "./camera.js";
-import { $, element, save, showTrouble } from "./dom.js";
-import { describe } from "./panel.js";
-import { Photo, archive } from "./photo.js";
-import * as viewer from "./viewer.js";
-import { switchLanguage, translatePage, word } from "./words.js";
+// The wiring between the page's parts. `serve` and `review` differ in where the photos are kept.
+/** @import { Photo } from "./tab-study.js" */
+/** @import { Card, Incoming } from "./types.js" */
+import { json } from "./api.js";
+import { $ } from "./dom.js";
+import { offerDownloads } from "./downloads.js";
+import { FolderStudy } from "./folder-study.js";
+import { listenForPhotos } from "./intake.js";
+import { List } from "./list.js";
+import { closeLive, isLive, listenToLive } from "./live.js";
+import { notify, showNotices } from "./notices.js";
+import { enableReview } from "./review.js";
+import { Stage } from "./stage.js";
+import { TabStudy } from "./tab-study.js";
+import { switchLanguage, translatePage } from "./words.js";
 
-const NOTHING = { width: 1, height: 1 };
-const buttons = new Map(); // by photo, in the list's order
-let current = null;
-let chosenView = "overlay";
-let queue = Promise.resolve();
+const isReview = document.body.dataset.mode === "review";
+const study = new (isReview ? FolderStudy : TabStudy)(onChange);
+const stage = new Stage(study);
+const list = new List(study, isReview, open);
 
-const viewOf = (photo) => (photo.state === "found" ? chosenView : "overlay");
-
-function label(photo) {
-  const state = element("span", { className: photo.state }, word(photo.state));
-  buttons.get(photo)?.replaceChildren(element("b", {}, photo.file.name), state);
+function layOut() {
+  const hasPhotos = study.cards.length > 0;
+  $("result").hidden = isLive() || !stage.card;
+  $("empty").hidden = isLive() || hasPhotos;
+  $("overview").hidden = isLive() || !hasPhotos || (isReview && Boolean(stage.card));
+  $("adding").hidden = isReview && !$("result").hidden;
+  $("taking").hidden = !hasPhotos;
 }
 
-function render() {
-  $("live").hidden = !camera.isLive();
-  $("result").hidden = camera.isLive() || !current;
-  $("empty").hidden = camera.isLive() || Boolean(current);
-  $("download-all").hidden = !current;
-  if (!current) return;
-  describe(current);
-  $("download").disabled = current.state !== "found";
-  for (const button of $("views").children) {
-    button.disabled = current.state !== "found";
-    button.setAttribute("aria-pressed", button.dataset.view === viewOf(current));
-  }
-  showPicture(current, viewOf(current));
+/** @param {Card} card */
+function onChange(card) {
+  list.relabel([card]);
+  if (card === stage.card) stage.show(card);
 }
 
-async function showPicture(photo, view) {
-  const picture = photo.answer ? await attempt(() => photo.picture(view)) : NOTHING;
-  if (photo === current && view === viewOf(photo)) viewer.show(picture ?? NOTHING);
+/** Null goes back to the grid. @param {Card | null} card */
+function open(card) {
+  const wasShown = !$("result").hidden;
+  closeLive();
+  stage.show(card);
+  if (card || !isReview) list.mark(card);
+  layOut();
+  if (!(study instanceof FolderStudy)) return;
+  history.replaceState(null, "", card?.number ? `#${card.number}` : location.pathname);
+  if (card && !wasShown) $("result").focus();
+  if (!card) refresh(study).then(() => list.focus());
 }
 
-async function attempt(action) {
-  try {
-    return await action();
-  } catch (error) {
-    showTrouble(error.message);
-  }
+/** @param {FolderStudy} folder */
+async function refresh(folder) {
+  await folder.refresh();
+  if (!stage.card) list.arrange();
+  layOut();
 }
 
-function select(photo) {
-  if (photo !== current) {
-    current?.forgetPictures();
-    buttons.get(current)?.removeAttribute("aria-current");
-    viewer.show(NOTHING);
-  }
-  current = photo;
-  buttons.get(photo)?.setAttribute("aria-current", true);
-  camera.stop();
-  showTrouble();
-  render();
-  buttons.get(photo)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+/** @param {Incoming[]} photos */
+function add(photos) {
+  if (!photos.length) return;
+  notify("action");
+  const [first] = photos.map((photo) => study.add(photo));
+  list.arrange("all");
+  if (!isReview || photos.length === 1) open(first);
+  else layOut();
 }
 
-function add(files) {
-  const photos = [...files].map((file) => new Photo(file));
-  for (const photo of photos) {
-    buttons.set(photo, element("button", { onclick: () => select(photo) }));
-    $("photos").append(element("li", {}, buttons.get(photo)));
-    label(photo);
-    queue = queue.then(async () => {
-      if (buttons.has(photo)) await photo.segment();
-      label(photo);
-      if (photo === current) render();
-    });
-  }
-  if (photos.length) select(photos[0]);
-}
-
-$("pick").onclick = () => $("files").click();
-$("files").onchange = () => {
-  add($("files").files);
-  $("files").value = "";
-};
-document.onpaste = (event) => add(event.clipboardData.files);
-document.ondragover = (event) => {
-  event.preventDefault();
-  document.body.classList.add("dragging");
-};
-document.ondragleave = () => document.body.classList.remove("dragging");
-document.ondrop = (event) => {
-  event.preventDefault();
-  document.body.classList.remove("dragging");
-  add(event.dataTransfer.files);
-};
-
-for (const button of $("views").children) {
-  button.onclick = () => {
-    chosenView = button.dataset.view;
-    render();
-  };
-}
-
-$("remove").onclick = () => {
-  buttons.get(current).parentNode.remove();
-  buttons.delete(current);
-  select(buttons.keys().next().value ?? null);
-  if (!current) $("pick").focus();
-};
-
-$("download").onclick = () => {
-  const [photo, view] = [current, chosenView];
-  attempt(async () => save(await photo.png(view), `${photo.stem}-${view}.png`));
-};
-
-$("download-all").onclick = async ({ currentTarget: button }) => {
-  button.disabled = true;
-  const photos = [...buttons.keys()];
-  await queue;
-  const onProgress = (done) => (button.textContent = `${done} / ${photos.length}`);
-  await attempt(async () => save(await archive(photos, onProgress), "tongueseg.zip"));
-  button.textContent = word("downloadAll");
-  button.disabled = false;
-};
-
-async function openCamera(open) {
-  await open();
-  render();
-  $("capture").focus();
-}
-
-$("start-camera").onclick = () => openCamera(camera.start);
-$("switch-camera").onclick = () => openCamera(camera.turnRound);
-$("stop-camera").onclick = () => {
-  select(current);
-  $("start-camera").focus();
-};
-$("capture").onclick = async () => {
-  await attempt(async () => add([await camera.capture()]));
-  $("view").focus();
-};
-
+listenForPhotos(add);
+listenToLive({ onCapture: (photo) => add([photo]), onToggle: layOut });
+window.onbeforeunload = (event) => void (study.hasUnsaved() && event.preventDefault());
 $("language").onclick = () => {
   switchLanguage();
-  buttons.forEach((_, photo) => label(photo));
-  render();
+  showNotices();
+  list.relabel();
+  stage.show(stage.card);
 };
-
 translatePage();
+
+if (study instanceof TabStudy) {
+  offerDownloads(study, () => [/** @type {Photo} */ (stage.card), stage.view]);
+  $("remove").onclick = (event) => {
+    if (event.detail > 1 || !stage.card) return; // the rest of a double click
+    const place = study.cards.indexOf(/** @type {Photo} */ (stage.card));
+    study.remove(stage.card);
+    list.arrange();
+    open(study.cards[place] ?? study.cards.at(-1) ?? null);
+    if (!stage.card) $("pick").focus();
+  };
+  layOut();
+} else {
+  enableReview(study, list, stage, open);
+  window.onfocus = () => stage.card || refresh(study);
+  const wanted = Number(location.hash.slice(1));
+  await refresh(study);
+  const card = study.cards.find(({ number }) => number === wanted);
+  if (card) open(card);
+  $("folder").textContent = document.title = (await json("health")).folder;
+}

@@ -1,4 +1,5 @@
 // Each phrase in English and in Simplified Chinese.
+/** @type {Record<string, [string, string]>} */
 const WORDS = {
   otherLanguage: ["中文", "English"],
   tagline: ["Outline and measure the tongue in a photo", "勾画并测量照片中的舌体"],
@@ -31,11 +32,25 @@ const WORDS = {
   fit: ["Fit", "适应"],
   viewer: ["The photo. Plus and minus zoom; the arrow keys move.", "照片。加号和减号缩放，方向键移动。"],
   waiting: ["Working…", "处理中…"],
-  found: ["Tongue found", "已找到舌体"],
-  none: ["No tongue found", "未找到舌体"],
-  failed: ["Could not be read", "无法处理"],
+  ok: ["Tongue found", "已找到舌体"],
+  no_tongue: ["No tongue found", "未找到舌体"],
+  error: ["Could not be read", "无法处理"],
   several: ["There are several tongues; this is the largest.", "照片中有多个舌体，显示的是最大的一个。"],
-  unreachable: ["The server does not answer.", "无法连接到服务。"],
+  missing: ["The photo is no longer there", "照片已不在原位置"],
+  noTongueAdvice: [
+    "Put the tongue well out, face the camera from close by, and use even, white light.",
+    "请充分伸出舌头，正对相机并靠近，使用均匀的白光。",
+  ],
+  boxAdvice: ["If there is a tongue, draw a box round it.", "如果照片中有舌体，请将其框选。"],
+  unreachable: ["The server does not answer. Trying again…", "无法连接到服务，正在重试…"],
+  noAnswer: ["The server does not answer.", "无法连接到服务。"],
+  wrongToken: ["That token is wrong.", "令牌不正确。"],
+  fileGone: ["The file has been moved or changed: add it again.", "文件已被移动或修改，请重新添加。"],
+  noPhotosInFolder: ["There are no photos in that folder.", "该文件夹中没有照片。"],
+  cannotShow: ["The browser cannot show this photo.", "浏览器无法显示这张照片。"],
+  archiveTooLarge: ["That is too much for one ZIP file: use `tongueseg measure`.", "内容过多，无法打包，请使用 tongueseg measure。"],
+  cameraLost: ["The camera was disconnected.", "相机已断开。"],
+  cameraStalled: ["The camera sends no picture.", "相机没有画面。"],
   needsHttps: ["Browsers offer the camera only over HTTPS, or on localhost.", "浏览器只在 HTTPS 或 localhost 下允许使用相机。"],
   noCamera: ["The camera could not be opened. Is it allowed, and free?", "无法打开相机，请检查权限及是否被占用。"],
   showTongue: ["Put out your tongue", "请伸出舌头"],
@@ -47,6 +62,16 @@ const WORDS = {
   too_small: ["Too small: come closer", "舌体太小，请靠近"],
   cut_off: ["Cut off: move back", "舌体不完整，请稍微后退"],
   implausible_colour: ["Unnatural colour: use white light", "颜色异常，请使用白光"],
+  colour_cast: ["Tinted: use white light", "偏色明显，请使用白光"],
+  inside_mouth: ["Put the tongue further out", "请把舌头再伸出一些"],
+  side_view: ["Side view: face the camera", "角度偏斜，请正对相机"],
+  chart_missing: ["No colour chart was found: not corrected", "未找到色卡，颜色未校正"],
+  cracks: ["Cracks", "裂纹"],
+  tooth_marks: ["Tooth marks", "齿痕"],
+  grade_none: ["none", "无"],
+  grade_light: ["light", "轻度"],
+  grade_severe: ["severe", "重度"],
+  notGraded: ["not graded", "未分级"],
   confidence: ["Confidence", "置信度"],
   size: ["Length × width, px", "长 × 宽（像素）"],
   ratio: ["Length to width", "长宽比"],
@@ -59,16 +84,103 @@ const WORDS = {
   root: ["Root", "舌根"],
   left: ["Subject's left", "左舌边"],
   right: ["Subject's right", "右舌边"],
+  zone_tip: ["tip", "舌尖"],
+  zone_centre: ["centre", "舌中"],
+  zone_root: ["root", "舌根"],
+  zone_left: ["left", "左"],
+  zone_right: ["right", "右"],
+  signs: ["Signs", "裂纹齿痕"],
+  legend_coating: ["Coating", "舌苔"],
+  legend_unknown: ["Shadow or gloss: unknown", "阴影或反光：无法判断"],
+  legend_cracks: ["Cracks (estimate)", "裂纹（估计）"],
+  legend_tooth_marks: ["Tooth marks (estimate)", "齿痕（估计）"],
+  downloadPhoto: ["Download photo", "下载照片"],
+
+  keptInFolder: ["They are kept in the results folder, on this computer.", "照片将保存在本机的结果文件夹中。"],
+  downloadTable: ["Table", "下载表格"],
+  downloadMethods: ["Methods", "下载方法说明"],
+  filters: ["Show", "筛选"],
+  filter_all: ["All", "全部"],
+  filter_unreviewed: ["Unreviewed", "未审核"],
+  filter_no_tongue: ["No tongue", "无舌体"],
+  filter_flagged: ["Flagged", "质量提示"],
+  filter_error: ["Failed", "失败"],
+  filter_approved: ["Approved", "已通过"],
+  filter_corrected: ["Corrected", "已修正"],
+  filter_excluded: ["Excluded", "已排除"],
+  doubtfulFirst: ["Least confident first", "低置信度优先"],
+  unreviewed: ["unreviewed", "未审核"],
+  reviewed: ["reviewed", "已审核"],
+  approved: ["approved", "已通过"],
+  corrected: ["corrected", "已修正"],
+  excluded: ["Excluded", "已排除"],
+  grid: ["All photos", "返回列表"],
+  previous: ["Previous photo", "上一张"],
+  next: ["Next photo", "下一张"],
+  approve: ["Approve", "通过"],
+  exclude: ["Exclude", "排除"],
+  include: ["Include", "恢复"],
+  markNoTongue: ["No tongue", "无舌体"],
+  tools: ["Tools", "工具"],
+  move: ["Move", "移动"],
+  brush: ["Brush", "画笔"],
+  handles: ["Handles", "控制点"],
+  box: ["Box", "框选"],
+  draw: ["Draw", "描画"],
+  angle: ["Angle", "角度"],
+  undo: ["Undo", "撤销"],
+  redo: ["Redo", "重做"],
+  reset: ["Model's outline", "恢复模型轮廓"],
+  brushSize: ["Size", "大小"],
+  ownAngle: ["Angle, °", "角度（°）"],
+  help_move: ["Each change is saved at once. In a tool, the arrows move the pen and Space presses it.", "每次修改都会立即保存。使用工具时，方向键移动笔尖，空格键落笔或抬笔。"],
+  help_brush: ["Begin inside to push the outline out, or outside to push it in.", "从轮廓内起笔向外推，从轮廓外起笔向内推。"],
+  help_handles: ["Drag a handle.", "拖动控制点。"],
+  help_box: ["Drag a box round the tongue, and the model looks there.", "框选舌体，模型将在框内重新勾画。"],
+  help_draw: ["Click or draw round the tongue, and end where you began.", "沿舌体边缘点击或描画，回到起点即完成。"],
+  help_angle: ["Drag from the root to the tip.", "从舌根拖向舌尖。"],
 };
+
+// The server speaks English. These are its causes, by the words that tell each.
+/** @type {[RegExp, string][]} */
+const CAUSES = [
+  [/over the limit|too large/, "文件或图像过大，超出限制。"],
+  [/not an image|no pixels/, "不是支持的图像格式（JPEG、PNG、BMP、GIF、TIFF、WebP、AVIF、HEIC）。"],
+  [/truncated|damaged/, "图像不完整或已损坏。"],
+  [/is empty/, "文件为空。"],
+  [/RAW/, "不支持相机 RAW 文件，请导出为 JPEG 或 TIFF。"],
+  [/HDR/, "不支持 HDR 图像，请导出为普通 JPEG。"],
+  [/heic extra/, '读取 HEIC 需要安装：pip install "tongueseg[heic]"'],
+  [/changed elsewhere/, "这张照片已在别处被修改，请重新查看。"],
+  [/cannot be undone/, "服务已重启，无法撤销此前的修改。"],
+  [/no tongue in that box|covers none/, "模型在框内未找到舌体，请手动描画。"],
+  [/can only be excluded/, "这张照片没有轮廓，只能排除。"],
+  [/both edited/, "两个标注文件都被修改且不一致，请删除其中一个。"],
+  [/is locked/, "表格文件被占用，请在电子表格软件中关闭它。修改不会丢失。"],
+  [/cannot write|not be saved/, "无法写入结果文件夹，请检查磁盘空间和权限。"],
+  [/not been measured/, "这些照片尚未测量，请运行 tongueseg measure。"],
+  [/still being written/, "表格仍在生成，请稍后再试。"],
+  [/cannot read the file|file has changed/, "文件无法读取或已被修改。"],
+  [/mask/, "轮廓过小或无法测量。"],
+  [/reference|chart|card/, "无法按灰卡或色卡校正颜色。"],
+  [/memory/, "内存不足。"],
+];
 
 let chinese = (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
 
+/** @param {string} key */
 export const word = (key) => WORDS[key][Number(chinese)];
+
+/** @param {string} message a word's key, or the server's own text */
+export function explain(message) {
+  if (Object.hasOwn(WORDS, message)) return word(message);
+  return chinese ? (CAUSES.find(([cause]) => cause.test(message))?.[1] ?? `出现错误：${message}`) : message;
+}
 
 export function translatePage() {
   document.documentElement.lang = chinese ? "zh-Hans" : "en";
-  for (const node of document.querySelectorAll("[data-word]")) node.textContent = word(node.dataset.word);
-  for (const node of document.querySelectorAll("[data-label]")) node.setAttribute("aria-label", word(node.dataset.label));
+  for (const node of document.querySelectorAll("[data-word]")) node.textContent = word(String(node.getAttribute("data-word")));
+  for (const node of document.querySelectorAll("[data-label]")) node.ariaLabel = word(String(node.getAttribute("data-label")));
 }
 
 export function switchLanguage() {

@@ -6,12 +6,15 @@ const CRC_TABLE = Uint32Array.from({ length: 256 }, (_, value) => {
 const UTF8_NAMES = 0x800;
 const YEAR_1980 = 0x21;
 
+/** @type {(bytes: Uint8Array) => number} */
 const crc32 = (bytes) => ~bytes.reduce((crc, byte) => CRC_TABLE[(crc ^ byte) & 255] ^ (crc >>> 8), -1);
-const shorts = (...values) => Uint8Array.from(values.flatMap((value) => [value, value >>> 8]));
-const longs = (...values) => shorts(...values.flatMap((value) => [value, value >>> 16]));
+const shorts = (/** @type {number[]} */ ...values) => Uint8Array.from(values.flatMap((value) => [value, value >>> 8]));
+const longs = (/** @type {number[]} */ ...values) => shorts(...values.flatMap((value) => [value, value >>> 16]));
 
-// From pairs of a name and a blob.
+/** @param {[name: string, content: Blob][]} files */
 export async function zip(files) {
+  const bytes = files.reduce((sum, [path, blob]) => sum + blob.size + 100 + 6 * path.length, 0);
+  if (files.length >= 2 ** 16 || bytes >= 2 ** 32) throw new Error("archiveTooLarge");
   const entries = [];
   const index = [];
   let offset = 0;

@@ -48,7 +48,7 @@ def degrade(rng: Generator, pixels: Pixels) -> Pixels:
         return cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 2.2))
     if kind < 0.65:
         return _noisy(rng, pixels, 2, 12)
-    return _compressed(pixels, int(rng.integers(15, 70)))
+    return compressed(pixels, int(rng.integers(15, 70)))
 
 
 def harshen(rng: Generator, pixels: Pixels, mask: Pixels) -> Pixels:
@@ -73,7 +73,7 @@ def harshen(rng: Generator, pixels: Pixels, mask: Pixels) -> Pixels:
         case _:  # few pixels, compressed
             share = log_uniform(rng, 0.2, 0.7)
             small = cv2.resize(pixels, None, fx=share, fy=share, interpolation=cv2.INTER_AREA)
-            return cv2.resize(_compressed(small, int(rng.integers(25, 95))), size)
+            return cv2.resize(compressed(small, int(rng.integers(25, 95))), size)
 
 
 def overexpose(rng: Generator, pixels: Pixels) -> Pixels:
@@ -86,7 +86,7 @@ def coarsen(rng: Generator, pixels: Pixels) -> Pixels:
     side = round(log_uniform(rng, 32, 96))
     small = cv2.resize(pixels, (side, side), interpolation=cv2.INTER_AREA)
     small = cv2.GaussianBlur(small, (0, 0), log_uniform(rng, 0.3, 1.2))
-    return cv2.resize(_compressed(small, int(rng.integers(40, 96))), frame_of(pixels).size)
+    return cv2.resize(compressed(small, int(rng.integers(40, 96))), frame_of(pixels).size)
 
 
 def _noisy(rng: Generator, pixels: Pixels, least: float, most: float) -> Pixels:
@@ -98,20 +98,23 @@ def _curved(pixels: Pixels, gain: float, gamma: float) -> Pixels:
     return cv2.LUT(pixels, np.rint(255 * gain * np.linspace(0, 1, 256) ** gamma).astype(np.uint8))
 
 
-def _compressed(pixels: Pixels, quality: int) -> Pixels:
+def compressed(pixels: Pixels, quality: int) -> Pixels:
+    """Saved as a JPEG, and read again."""
     _, jpeg = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 
 
-def coat(rng: Generator, pixels: Pixels, mask: Pixels) -> Pixels:
-    """Paint a patchy coating on the tongue, and sometimes fissures."""
+def coat(
+    rng: Generator, pixels: Pixels, mask: Pixels, fissured: float = 0.4, strength: float = 1
+) -> Pixels:
+    """Paint a patchy coating on the tongue and, with the probability `fissured`, fissures."""
     colour = np.array(COATINGS[rng.integers(len(COATINGS))]) * rng.uniform(0.7, 1.05)
     layer = cv2.add(cv2.convertScaleAbs(pixels, alpha=0.3), (*(colour * 0.7), 0))
     patches = (smooth_noise(rng, int(rng.integers(3, 9)), pixels) - 0.3) * log_uniform(rng, 1, 6)
     opacity = np.clip(patches, 0, 1) * (0.7 + 0.4 * smooth_noise(rng, 64, pixels))
     inside = np.clip(cv2.blur(mask, (25, 25)) / 127.5 - 1, 0, 1) * (mask > 127)
-    pixels = blend(pixels, layer, opacity * inside)
-    if rng.random() < 0.4:
+    pixels = blend(pixels, layer, opacity * inside * strength)
+    if rng.random() < fissured:
         cracks = np.zeros_like(mask)
         for _ in range(rng.integers(1, 9)):
             start = rng.uniform(0.25, 0.75, 2) * len(mask)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from tongueseg.geometry import Box, Pixels, box_around
+from tongueseg.geometry import Box, Pixels, box_around, frame_of
 from tongueseg.training.augment.appearance import blend, smooth_noise
 from tongueseg.training.augment.framing import log_uniform
 
@@ -16,10 +16,22 @@ def mark(rng: Generator, pixels: Pixels, mask: Pixels) -> Pixels:
     if not (tongue := box_around(mask)):
         return pixels
     paint = (_fissured, _ulcerated, _patchy)[rng.choice(3, p=[0.45, 0.3, 0.25])]
-    # Fading out towards the edge, or the marks would give the outline away.
+    return blend(pixels, paint(rng, pixels, tongue), _inside(mask, tongue))
+
+
+def fissures(rng: Generator, pixels: Pixels, mask: Pixels) -> tuple[Pixels, Pixels]:
+    """The photo with fine fissures painted under the mask, and where they are: uint8, 0 to 255."""
+    tongue = box_around(mask) or frame_of(mask)
+    inside = _inside(mask, tongue)
+    grooves, depth = _grooves(rng, pixels, tongue, deepest=0.016)
+    shaded = blend(pixels, _shaded(rng, pixels, grooves, depth), inside * rng.uniform(0.5, 1))
+    return shaded, (grooves * inside).astype(np.uint8)
+
+
+def _inside(mask: Pixels, tongue: Box) -> Pixels:
+    """Fading out towards the edge, or the marks would give the outline away."""
     reach = max(min(tongue.size) // 14, 1) | 1
-    inside = np.clip(cv2.blur(mask, (reach, reach)) / np.float32(127.5) - 1, 0, 1)
-    return blend(pixels, paint(rng, pixels, tongue), inside)
+    return np.clip(cv2.blur(mask, (reach, reach)) / np.float32(127.5) - 1, 0, 1)
 
 
 def _somewhere(rng: Generator, tongue: Box) -> Pixels:
@@ -27,9 +39,13 @@ def _somewhere(rng: Generator, tongue: Box) -> Pixels:
 
 
 def _fissured(rng: Generator, pixels: Pixels, tongue: Box) -> Pixels:
-    """A long groove with branches, and a highlight along one side of each."""
+    return _shaded(rng, pixels, *_grooves(rng, pixels, tongue, deepest=0.05))
+
+
+def _grooves(rng: Generator, pixels: Pixels, tongue: Box, deepest: float) -> tuple[Pixels, float]:
+    """A long groove with branches, as a mask, and its width in pixels."""
     grooves, size = np.zeros(pixels.shape[:2], np.uint8), min(tongue.size)
-    depth = log_uniform(rng, 0.008, 0.05) * size
+    depth = log_uniform(rng, 0.008, deepest) * size
     paths = [np.linspace((0.5, 0.05), (0.5, rng.uniform(0.6, 1)), 10) * tongue.size + tongue[:2]]
     for _ in range(int(log_uniform(rng, 1, 30))):
         start = rng.choice(paths[0]) if rng.random() < 0.5 else _somewhere(rng, tongue)
@@ -38,6 +54,11 @@ def _fissured(rng: Generator, pixels: Pixels, tongue: Box) -> Pixels:
         crooked = (path + rng.normal(0, 0.012 * size, path.shape)).astype(np.int32)
         width = max(round(depth * (rng.uniform(0.3, 0.8) if number else 1)), 1)
         cv2.polylines(grooves, [crooked], False, (255,), width)
+    return grooves, depth
+
+
+def _shaded(rng: Generator, pixels: Pixels, grooves: Pixels, depth: float) -> Pixels:
+    """With a highlight along one side of each groove."""
     shade = cv2.GaussianBlur(grooves, (0, 0), 0.4 + depth / 3) / np.float32(200)
     lit = np.roll(shade, round(depth) + 1, axis=int(rng.integers(2)))
     pixels = blend(pixels, cv2.convertScaleAbs(pixels, alpha=1.2), lit)

@@ -3,6 +3,7 @@
 import base64
 import logging
 import warnings
+from typing import Any
 
 import onnx
 import torch
@@ -20,25 +21,31 @@ class _FromPixels(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, photo: Tensor) -> Tensor:
-        logits: Tensor = self.network(normalise(photo))
-        return logits
+    def forward(self, photo: Tensor) -> Any:
+        return self.network(normalise(photo))
 
 
 def to_onnx(network: nn.Module) -> onnx.ModelProto:
     """A graph from uint8 RGB (1, H, W, 3), of any size, to the network's logits."""
     example = torch.zeros(1, 200, 250, 3, dtype=torch.uint8)
     sides = {1: torch.export.Dim.DYNAMIC, 2: torch.export.Dim.DYNAMIC}
+    return traced(network, example, ["logits"], dynamic_shapes=(sides,))
+
+
+def traced(
+    network: nn.Module, example: Tensor, outputs: list[str], **options: Any
+) -> onnx.ModelProto:
+    """A graph that takes uint8 photos like `example`. The options are `torch.onnx.export`'s."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # the exporter's notes on its own internals
         program = torch.onnx.export(
             _FromPixels(network).eval(),
             (example,),
             input_names=[INPUT_NAME],
-            output_names=["logits"],
-            dynamic_shapes=(sides,),
+            output_names=outputs,
             opset_version=OPSET,
             verbose=False,
+            **options,
         )
     assert program is not None
     model: onnx.ModelProto = program.model_proto

@@ -21,6 +21,7 @@ from tongueseg.inference.segmenter import Segmenter
 from tongueseg.io.photo import Photo
 from tongueseg.training.export.graphs import packed
 
+HALF_SUFFIX = "_half"
 MIN_AGREEMENT = 0.99  # mean IoU with the float model's masks
 
 
@@ -89,8 +90,8 @@ def stored_in_half_precision(model: onnx.ModelProto) -> onnx.ModelProto:
     """Half the file. The runtime casts the weights back once, as it loads them."""
     for tensor in model.graph.initializer:
         values, name = numpy_helper.to_array(tensor), tensor.name
-        if values.dtype == np.float32 and values.ndim == 4 and values.size > 256:
-            tensor.CopyFrom(numpy_helper.from_array(values.astype(np.float16), f"{name}_half"))
+        if values.dtype == np.float32 and values.ndim > 1 and values.size > 256:
+            tensor.CopyFrom(numpy_helper.from_array(values.astype(np.float16), name + HALF_SUFFIX))
             cast = helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
             model.graph.node.insert(0, cast)
     return model

@@ -1,0 +1,1 @@
+"""Training the network that grades cracks and tooth marks."""
