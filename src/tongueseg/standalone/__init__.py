@@ -1,0 +1,1 @@
+"""The whole search as one ONNX graph, for apps. Needs the `standalone` extra."""
