@@ -5,13 +5,12 @@ import json
 from pathlib import Path
 
 from paper import report
-from paper.experiment import run_row
+from paper.experiment import raw_predictor, run_row, write_json
 from paper.latency import measure_latencies
 from paper.rows import PROTOCOLS, ROWS, recipe_for
 from tongueseg._utils.files import write_atomically
 from tongueseg.datasets.dataset import find_samples
-from tongueseg.inference.model_spec import MODEL_NAME
-from tongueseg.inference.runtime import Model
+from tongueseg.training.checkpoint import CHECKPOINT_NAME
 
 
 def main(argv=None):
@@ -28,7 +27,7 @@ def main(argv=None):
     for name in arguments.rows:
         if not (output / f"{name}.json").exists():
             recipe = recipe_for(ROWS[name], PROTOCOLS[arguments.protocol])
-            _write_json(output / f"{name}.json", run_row(recipe, arguments.data, runs / name))
+            write_json(output / f"{name}.json", run_row(recipe, arguments.data, runs / name))
     if not arguments.no_report:
         _report(arguments.data, output, runs)
 
@@ -41,22 +40,17 @@ def _report(data, output, runs):
     latencies = json.loads(timed.read_text()) if timed.exists() else {}
     if networks - latencies.keys():
         latencies = measure_latencies(sorted(networks))
-        _write_json(timed, latencies)
+        write_json(timed, latencies)
 
     tables = report.tables(results, latencies)
     write_atomically(output / "tables.md", tables.encode())
     report.plot(results, latencies, output / "accuracy-latency.png")
     print(tables)
-    if models := {
-        n: Model(runs / n, None, "cpu") for n in ROWS if (runs / n / MODEL_NAME).exists()
-    }:
+    trained = [name for name in ROWS if (runs / name / CHECKPOINT_NAME).exists()]
+    if models := {name: raw_predictor(runs / name) for name in trained}:
         # Beside the models, not the results: it shows people's mouths.
         report.outlines(models, find_samples(data / "test")[:6], runs / "outlines.png")
         print(f"Outlines: {runs / 'outlines.png'}")
-
-
-def _write_json(path, content):
-    write_atomically(path, json.dumps(content).encode() + b"\n")
 
 
 if __name__ == "__main__":

@@ -12,13 +12,11 @@ from tongueseg.datasets.dataset import find_samples
 from tongueseg.evaluation.metrics import METRICS
 from tongueseg.evaluation.scoring import score_all
 from tongueseg.geometry import frame_of, resample
-from tongueseg.inference.model_spec import MODEL_NAME
-from tongueseg.inference.runtime import Model
 from tongueseg.nn import build
 from tongueseg.training.checkpoint import Checkpoint
-from tongueseg.training.export.exporting import export
 from tongueseg.training.loop import train
 from tongueseg.training.splitting import split_sets
+from tongueseg.training.validation import logits_of
 
 COST_SIZE = 512  # the paper states costs at this size, whatever the protocol
 
@@ -26,12 +24,9 @@ COST_SIZE = 512  # the paper states costs at this size, whatever the protocol
 def run_row(recipe, data, run):
     """Train or resume in `run`, and score the last checkpoint on the test photos."""
     log = run / "losses.json"
-    split = split_sets(data / "train", recipe)
-    train(recipe, split, run, partial(_log_loss, log))
-    photos = [sample.open for sample in split.training["photos"][:2]]
-    export(Checkpoint.load(run), run / MODEL_NAME, photos)
-    model = Model(run, None, "cpu")
-    scores = score_all(find_samples(data / "test"), lambda _, photo: raw_mask(model, photo.pixels))
+    train(recipe, split_sets(data / "train", recipe), run, partial(_log_loss, log))
+    predict = raw_predictor(run)
+    scores = score_all(find_samples(data / "test"), lambda _, photo: predict(photo.pixels))
     parameters, multiply_adds = cost_of(recipe.network)
     return {
         "parameters": parameters,
@@ -45,10 +40,17 @@ def run_row(recipe, data, run):
     }
 
 
-def raw_mask(model, pixels):
-    """The network's own answer at the photo's size, with no clean-up."""
-    size = frame_of(pixels).size
-    return cv2.resize(model.logits(resample(pixels, model.spec.locate_shape(size))), size) > 0
+def raw_predictor(run):
+    """From a photo's pixels to the network's own mask at that size, with no clean-up."""
+    checkpoint = Checkpoint.load(run)
+    network = checkpoint.network().to("cuda" if torch.cuda.is_available() else "cpu")
+
+    def predict(pixels):
+        size = frame_of(pixels).size
+        scaled = resample(pixels, checkpoint.model_spec.locate_shape(size))
+        return cv2.resize(logits_of(network, scaled), size) > 0
+
+    return predict
 
 
 def cost_of(name):
@@ -69,3 +71,7 @@ def _log_loss(log, progress):
         f"{progress.seconds_per_step:.2f} s a step",
         flush=True,
     )
+
+
+def write_json(path, content):
+    write_atomically(path, json.dumps(content).encode() + b"\n")

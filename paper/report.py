@@ -8,8 +8,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from benchmarks.tables import table
-from paper.experiment import raw_mask
-from paper.rows import ROWS, TABLES
+from paper.rows import LOSS_ROWS, ROWS, TABLES, TRUNK
 from tongueseg.geometry import box_around, frame_of
 
 COLUMNS = {
@@ -21,6 +20,7 @@ COLUMNS = {
     "bf1_5": "BF1 5",
     "bf1_7": "BF1 7",
 }
+BRANCH_METRICS = ("iou", "bf1_3", "bf1_5", "bf1_7")
 STILL_FALLING = 0.05
 TILE = 240
 
@@ -62,6 +62,23 @@ def _difference(result, reference, metric):
     return f"{fmean(gaps):+.4f} ± {2 * stdev(gaps) / len(gaps) ** 0.5:.4f}"
 
 
+def branch_table(results):
+    """Markdown, from each loss's results by seed. A seed gives every loss the same batches."""
+
+    def spread(values, sign=""):
+        return f"{fmean(values):{sign}.4f} ± {stdev(values):.4f}"
+
+    def cells(name):
+        means = {m: np.array([seed["means"][m] for seed in results[name]]) for m in BRANCH_METRICS}
+        control = {m: [seed["means"][m] for seed in results[TRUNK]] for m in ("iou", "bf1_3")}
+        gains = (spread((means[m] - control[m]).tolist(), "+") for m in control)
+        scores = (spread(values.tolist()) for values in means.values())
+        return [ROWS[name].title, *scores, *(("", "") if name == TRUNK else gains)]
+
+    header = ["", *(COLUMNS[metric] for metric in BRANCH_METRICS), "ΔIoU", "ΔBF1 3"]
+    return table(header, [cells(name) for name in LOSS_ROWS])
+
+
 def plot(results, latencies, path):
     figure = Figure(figsize=(8, 3.2), layout="constrained")
     titles = {"iou": "foreground IoU", "bf1_3": "boundary F1, window 3"}
@@ -76,16 +93,16 @@ def plot(results, latencies, path):
     figure.savefig(path, dpi=110)
 
 
-def outlines(models, samples, path):
+def outlines(predictors, samples, path):
     """Like Figs. 7 and 8: a column for each model, its outline green and the label's blue."""
     lines = []
     for sample in samples:
         pixels, truth = sample.read()
         window = box_around(truth).grown(0.2, frame_of(truth))
         tiles = []
-        for name, model in models.items():
+        for name, predict in predictors.items():
             drawn = pixels.copy()
-            for mask, colour in ((truth, (40, 90, 255)), (raw_mask(model, pixels), (0, 255, 140))):
+            for mask, colour in ((truth, (40, 90, 255)), (predict(pixels), (0, 255, 140))):
                 contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, 1)
                 cv2.drawContours(drawn, contours, -1, colour, 1, cv2.LINE_AA)
             tile = cv2.resize(drawn[window.slices], (TILE, TILE))

@@ -7,6 +7,8 @@ from tongueseg.training.recipe import Recipe, read_recipe
 
 PAPER_RECIPE = Path(__file__).parents[1] / "recipes" / "bghnet.toml"
 CHECKPOINTS = 15
+LOSS_ROWS = ("bce", "no-bf1", "no-ssim", "bghnet")
+TRUNK = "no-bf1"  # the loss that the checkpoint under Table II's branches was trained with
 
 
 class Row(NamedTuple):
@@ -39,7 +41,7 @@ ROWS = {
 }
 TABLES = {
     "Table I: architecture": ("bghnet", "no-grb", "no-cgm", "no-ffab"),
-    "Table II: loss": ("bce", "no-bf1", "no-ssim", "bghnet"),
+    "Table II: loss": LOSS_ROWS,
     "Table III: other networks": ("unet", "segnet", "dfn", "enet", "lednet", "bghnet"),
 }
 PROTOCOLS = {

@@ -5,6 +5,7 @@ import pytest
 
 pytest.importorskip("torch", reason="needs the train extra")
 
+from paper import branches
 from paper.__main__ import main
 from paper.report import has_converged
 from paper.rows import PAPER_RECIPE, PROTOCOLS, ROWS, Protocol, recipe_for
@@ -43,3 +44,10 @@ def test_one_command_trains_scores_reports_and_resumes(tmp_path, put, drawing, t
     assert "| U-Net | not run |" in tables
     assert (results / "accuracy-latency.png").exists()
     assert (tmp_path / "runs/paper-models/reduced/outlines.png").exists()
+
+    monkeypatch.setattr(branches, "SEEDS", (1, 2))
+    branches.main([".", "runs/paper-models/reduced/lednet", "--steps", "1"])
+    folder = tmp_path / "runs/paper/branches"
+    ious = [json.loads((folder / f"bce-{n}.json").read_text())["means"]["iou"] for n in (1, 2)]
+    spread = f"| BCE alone | {np.mean(ious):.4f} ± {np.std(ious, ddof=1):.4f} |"
+    assert spread in (folder / "tables.md").read_text(encoding="utf-8")

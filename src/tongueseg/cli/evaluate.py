@@ -12,6 +12,7 @@ from tongueseg.cli.terminal import Terminal, say, say_table
 @options.accurate
 @options.min_probability
 @click.option("--predictions", type=options.EXISTING, help="Masks or labels to score instead.")
+@click.option("--resize", is_flag=True, help="Stretch predictions of another size to fit.")
 @click.option("--against", help='A second model or set of predictions, or "shipped".')
 @click.option(
     "--split",

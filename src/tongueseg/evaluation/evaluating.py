@@ -24,6 +24,7 @@ def evaluate(
     accurate: bool = False,
     min_probability: float | None = None,
     predictions: AnyPath | None = None,
+    resize: bool = False,
     against: AnyPath | None = None,
     split: str | None = None,
     tolerance: float = SURFACE_TOLERANCE,
@@ -39,6 +40,7 @@ def evaluate(
         model: an `.onnx` file, a training run's folder or "shipped", which is the default.
         accurate, min_probability: run that model as `Segmenter` does with them.
         predictions: masks or labels to score in place of a model.
+        resize: stretch predictions of another size, such as a network's, over their photos.
         against: a second model or set of predictions, to compare with.
         split: "train", "val", "test" or "all"; by default test, else val, else all.
         tolerance: of surface Dice, in pixels.
@@ -67,11 +69,11 @@ def evaluate(
     split = _split_to_score(dataset, split)
     samples = [sample for sample in dataset.samples if split in (sample.split, "all")]
     if predictions:
-        contenders = [predictions_at(Path(predictions), dataset.samples, options.classes)]
+        contenders = [predictions_at(Path(predictions), dataset.samples, options.classes, resize)]
     else:
         contenders = [model_at(model, accurate, min_probability)]
     if against:
-        contenders.append(contender_at(Path(against), dataset.samples, options.classes))
+        contenders.append(contender_at(Path(against), dataset.samples, options.classes, resize))
     reporter.say(describe(dataset))
     with reporter.progress("Scoring", len(samples) * len(contenders)) as advance:
         evaluations = [scoring.score_all(samples, c, tolerance, advance) for c in contenders]

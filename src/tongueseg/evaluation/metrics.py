@@ -34,9 +34,10 @@ def score(
     pixels, diagonal = frame.area, math.hypot(*frame.size)
     if ignored is not None:
         predicted, truth, pixels = predicted & ~ignored, truth & ~ignored, pixels - _count(ignored)
-    x0, y0, x1, y1 = box_around(predicted | truth) or Box(0, 0, 1, 1)
+    boxes = [*filter(None, map(box_around, (predicted, truth)))] or [Box(0, 0, 1, 1)]
+    (x0, y0, _, _), (_, _, x1, y1) = np.min(boxes, axis=0).tolist(), np.max(boxes, axis=0).tolist()
     window = Box(x0 - 1, y0 - 1, x1 + 1, y1 + 1).clipped(frame)
-    predicted, truth = predicted[window.slices], truth[window.slices]
+    predicted, truth = predicted[window.slices] != 0, truth[window.slices] != 0
 
     both, either = _count(predicted & truth), _count(predicted | truth)
     neither, wrong = pixels - either, either - both
@@ -53,8 +54,9 @@ def score(
 
 
 def _inner_band(mask: Mask, width: int) -> Mask:
-    depth = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_C, 3)
-    band: Mask = mask & (depth[1:-1, 1:-1] <= width)
+    square = np.ones((2 * width + 1,) * 2, np.uint8)
+    core = cv2.erode(mask.view(np.uint8), square, borderValue=(0,))
+    band: Mask = mask & (core == 0)
     return band
 
 
@@ -70,7 +72,7 @@ def _boundary(mask: Mask) -> Mask:
 
 
 def _spread(mask: Mask, window: int) -> Mask:
-    spread: Pixels = cv2.dilate(mask.astype(np.uint8), np.ones((window, window), np.uint8))
+    spread: Pixels = cv2.dilate(mask.view(np.uint8), np.ones((window, window), np.uint8))
     return spread.view(bool)
 
 

@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
-from tongueseg.geometry import Mask
+from tongueseg.geometry import Mask, Points
 
 CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+EXACT_TREE: dict[str, bool | int | float | str] = {"algorithm": 4}  # FLANN's single k-d tree
 
 
 def surface_scores(
@@ -17,10 +18,7 @@ def surface_scores(
         distance = 0.0 if agree else worst
         return {"surface_dice": float(agree), "hd95": distance, "assd": distance}
     edges = _edge(predicted), _edge(truth)
-    each_way = [
-        cv2.distanceTransform((~to).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[start]
-        for start, to in (edges, edges[::-1])
-    ]
+    each_way = _distances(*edges), _distances(*edges[::-1])
     pooled = np.concatenate(each_way).astype(np.float64)
     return {
         "surface_dice": float((pooled <= tolerance + 1e-4).mean()),
@@ -29,7 +27,13 @@ def surface_scores(
     }
 
 
-def _edge(mask: Mask) -> Mask:
-    inside = cv2.erode(mask.astype(np.uint8), CROSS, borderValue=(0,))
-    edge: Mask = mask & (inside == 0)
-    return edge
+def _edge(mask: Mask) -> Points:
+    pixels = mask.view(np.uint8)
+    edge = cv2.subtract(pixels, cv2.erode(pixels, CROSS, borderValue=(0,)))
+    return cv2.findNonZero(edge).reshape(-1, 2).astype(np.float32)
+
+
+def _distances(points: Points, others: Points) -> Points:
+    """From each point to the nearest of the others. A distance transform is far slower."""
+    _, squares = cv2.flann.Index(others, EXACT_TREE).knnSearch(points, 1, params={"checks": -1})
+    return np.sqrt(squares[:, 0])
