@@ -103,7 +103,7 @@ class Analysis:
     @property
     def not_graded(self) -> list[str]:
         """The flags for which there are no `signs`."""
-        return grades.impediments(self.flags, self._quality["sharpness"])
+        return grades.impediments(self.flags, self._quality)
 
     @cached_property
     def signs(self) -> Signs | None:

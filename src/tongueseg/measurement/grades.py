@@ -4,22 +4,27 @@ from collections.abc import Mapping, Sequence
 
 SIGNS = ("cracks", "tooth_marks")
 GRADES = ("none", "light", "severe")
-MIN_SHARPNESS = 0.45  # lower than the flag's: a soft photo still shows a crack
-IMPEDIMENTS = ("too_small", "side_view", "inside_mouth")
+# Past the flags' own limits: a soft photo, or a tongue a little aside, still shows a crack.
+MIN_SHARPNESS, MAX_SIDE_VIEW = 0.45, 0.8
 
 COLUMNS = {
     "cracks": "none, light or severe, as the picture shows them; blank if not_graded",
     "cracks_score": "the expected grade: 0 is none, 1 light and 2 severe",
     "tooth_marks": "none, light or severe, as the picture shows them; blank if not_graded",
     "tooth_marks_score": "the expected grade: 0 is none, 1 light and 2 severe",
-    "not_graded": f"why there are no grades: blurred, {', '.join(IMPEDIMENTS)}; else blank",
+    "not_graded": "why there are no grades: blurred, too_small, side_view or inside_mouth",
 }
 
 
-def impediments(flags: Mapping[str, bool], sharpness: float) -> list[str]:
+def impediments(flags: Mapping[str, bool], quality: Mapping[str, float]) -> list[str]:
     """The flags that keep the signs from being graded."""
-    blurred = ["blurred"] if sharpness < MIN_SHARPNESS else []
-    return blurred + [flag for flag in IMPEDIMENTS if flags[flag]]
+    found = {
+        "blurred": quality["sharpness"] < MIN_SHARPNESS,
+        "too_small": flags["too_small"],
+        "side_view": quality["side_view_score"] > MAX_SIDE_VIEW,
+        "inside_mouth": flags["inside_mouth"],
+    }
+    return [flag for flag, is_in_the_way in found.items() if is_in_the_way]
 
 
 def grade_figures(scores: Sequence[float], reasons: list[str]) -> dict[str, float | str | None]:
