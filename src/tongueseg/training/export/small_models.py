@@ -17,9 +17,23 @@ def small_model(
     """A graph from uint8 RGB (1, size, size, 3). The runtime fuses its layers as it loads them."""
     example = torch.zeros(1, size, size, 3, dtype=torch.uint8)
     model = stored_in_half_precision(traced(network, example, outputs, optimize=False))
+    _drop_zero_biases(model.graph)
     model.graph.ClearField("value_info")
     onnx.helper.set_model_props(model, metadata)
     return bytes(model.SerializeToString())
+
+
+def _drop_zero_biases(graph: onnx.GraphProto) -> None:
+    """The exporter computes zeros for each convolution without a bias, which prevents fusing."""
+    computed = {node.output[0] for node in graph.node if node.op_type == "Expand"}
+    needed = {output.name for output in graph.output}
+    for place, node in reversed(list(enumerate(graph.node))):
+        if node.op_type == "Conv" and node.input[-1] in computed:
+            node.input.pop()
+        if needed.intersection(node.output):
+            needed.update(node.input)
+        else:
+            del graph.node[place]
 
 
 def load_weights(network: nn.Module, path: Path) -> None:
