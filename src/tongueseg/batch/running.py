@@ -57,7 +57,7 @@ def run_batch(
         from tongueseg.batch.user_masks import UserMasks
 
         own = UserMasks(masks.path, photos, masks.classes, masks.format)
-        photos, total = own.photos, len(own.photos)
+        photos, total = filter(own.is_photo, listing()), own.photo_count
         request = replace(request, label_for=own.label_for)
         if others := total - len(own.labels):
             reporter.say(

@@ -20,18 +20,18 @@ class UserMasks:
     def __init__(
         self, path: Path, inputs: Iterable[FoundFile], classes: Sequence[str], format: Format | None
     ) -> None:
-        path = path.resolve()
-        self.photos = [
-            photo
-            for photo in inputs
-            if not (photo.path.is_relative_to(path) and _is_mask(photo.path.relative_to(path)))
-        ]
-        """The inputs, without any masks that lay among them."""
-        samples = {photo.path: Sample(photo.name, photo.path, None) for photo in self.photos}
+        self._path = path = path.resolve()
+        samples = {p.path: Sample(p.name, p.path, None) for p in inputs if self.is_photo(p)}
+        self.photo_count = len(samples)
         self.labels = match_labels(path, list(samples.values()), classes, format)
         if not self.labels:
             raise DataError(f"{path} has no mask for any of the photos")
         self._digest = lru_cache(4)(lambda file: digest_of(file.read_bytes()))
+
+    def is_photo(self, found: FoundFile) -> bool:
+        """The masks may lie among the inputs."""
+        path = found.path
+        return not (path.is_relative_to(self._path) and _is_mask(path.relative_to(self._path)))
 
     def label_for(self, photo: Path) -> GivenLabel | None:
         """None if there is none for this photo."""

@@ -3,8 +3,8 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,10 +16,22 @@ from tongueseg.datasets.sample import Sample
 from tongueseg.errors import DataError, MissingExtraError, PhotoError
 from tongueseg.geometry import Mask, Pixels, iou
 from tongueseg.io.photo import Photo
-from tongueseg.labels.annotation import Annotation, Form
+from tongueseg.labels.annotation import Annotation, Form, Truth
 from tongueseg.labels.fitting import AGREEING_IOU, Fit, Placement, fit_label
 
 Predictor = Callable[[Photo], Mask]  # the shipped model's; called from several threads
+
+
+class Opened(NamedTuple):
+    """A sample that has passed, while its files are in memory."""
+
+    sample: Sample
+    content: bytes
+    photo: Photo
+    truth: Truth
+
+
+Visit = Callable[[Opened], Any]  # called from several threads
 
 
 class _Inspected(NamedTuple):
@@ -28,16 +40,30 @@ class _Inspected(NamedTuple):
     error: str = ""
     adjustment: str = ""
     warnings: tuple[str, ...] = ()
+    visited: Any = None
 
 
-def check(dataset: Dataset, predictor: Predictor, reporter: Reporter, against_model: bool) -> None:
+def check(
+    dataset: Dataset,
+    predictor: Predictor,
+    reporter: Reporter,
+    against_model: bool,
+    visit: Visit | None = None,
+) -> list[Any]:
     """Add to the set's errors and warnings, and note in its samples what was learnt of them.
 
     `predictor` settles doubts about a label. If `against_model`, every label is compared with it.
+    `visit` does the caller's work on each sample until an error is found, so that no photo need be
+    decoded twice. Returns what it gave.
     """
-    samples, fingerprints = [], []
-    with reporter.progress("Checking", len(dataset.samples)) as advance:
-        for _, seen in in_order(partial(_inspect, predictor, against_model), dataset.samples):
+
+    def inspect(sample: Sample) -> _Inspected:
+        return _inspect(predictor, against_model, None if dataset.errors else visit, sample)
+
+    samples, fingerprints, visited = [], [], []
+    with reporter.progress("Reading" if visit else "Checking", len(dataset.samples)) as advance:
+        for _, seen in in_order(inspect, dataset.samples):
+            visited.append(seen.visited)
             if seen.error:
                 dataset.errors.append(seen.error)
             if seen.adjustment:
@@ -60,9 +86,12 @@ def check(dataset: Dataset, predictor: Predictor, reporter: Reporter, against_mo
         dataset.samples = duplicates.grouped(samples, copies)
         if dataset.classes and samples and not any(sample.has_tongue for sample in samples):
             dataset.warnings.append(f"{dataset.path}: every label is empty")
+    return visited
 
 
-def _inspect(predictor: Predictor, against_model: bool, sample: Sample) -> _Inspected:
+def _inspect(
+    predictor: Predictor, against_model: bool, visit: Visit | None, sample: Sample
+) -> _Inspected:
     fingerprint, label = None, sample.label
     try:
         photo = sample.open(content := sample.content())
@@ -76,11 +105,7 @@ def _inspect(predictor: Predictor, against_model: bool, sample: Sample) -> _Insp
     mask, name = fit.truth.mask, label or sample.photo
     checksum = f"c{zlib.crc32(np.packbits(mask).data, zlib.crc32(content)):08x}"
     sample = replace(
-        sample,
-        placement=fit.placement,
-        has_tongue=bool(mask.any()),
-        checksum=checksum,
-        geometry=(photo.frame.size, photo.orientation),
+        sample, placement=fit.placement, has_tongue=bool(mask.any()), checksum=checksum
     )
     notes, adjustment = _cautions(label) if label else [], ""
     if against_model and not notes:
@@ -90,7 +115,8 @@ def _inspect(predictor: Predictor, against_model: bool, sample: Sample) -> _Insp
         if fit.by_reference:
             adjustment += ", as the shipped model's outline suggests"
     warnings = tuple(f"{name}: {note}" for note in notes)
-    return _Inspected(sample, fingerprint, "", adjustment, warnings)
+    visited = visit(Opened(sample, content, photo, fit.truth)) if visit else None
+    return _Inspected(sample, fingerprint, "", adjustment, warnings, visited)
 
 
 def _cautions(label: Annotation) -> list[str]:

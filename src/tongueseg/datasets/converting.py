@@ -5,15 +5,16 @@ import posixpath
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 from typing import Any, NamedTuple
 
 from tongueseg._utils.files import PART_SUFFIX, numbered, write_atomically, write_pieces
 from tongueseg._utils.parallel import in_order
-from tongueseg._utils.reporting import Advance, Reporter, counted
+from tongueseg._utils.reporting import Reporter, counted
 from tongueseg.datasets import layout
-from tongueseg.datasets.checking import Predictor
+from tongueseg.datasets.checking import Opened, Predictor
 from tongueseg.datasets.dataset import Dataset
 from tongueseg.datasets.loading import SetOptions, describe, require_sound
 from tongueseg.datasets.sample import Sample
@@ -54,15 +55,31 @@ def convert(
     if any(not path.match(f"{UNFINISHED}*{PART_SUFFIX}") for path in output.glob("*")):
         raise OutputError(f"{output} is not empty: convert into a new folder")
     dataset = options.read(data)
-    if dataset.samples or dataset.errors or options.photos:
+    if dataset.errors:
         require_sound(dataset, predictor, reporter)
-        reporter.say(describe(dataset))
-    else:
-        reporter.say("None of the photos is here, so only the labels are converted.")
     items = _items(dataset)
-    with _unfinished(output) as folder, reporter.progress("Converting", len(items)) as advance:
-        ignored_lost = _write(items, format, folder, output.resolve().name, advance)
-    if ignored_lost:
+    with _unfinished(output) as folder:
+        write = partial(_write_one, folder, format)
+        if dataset.samples or options.photos:
+            by_photo = {
+                (s.name, s.photo): item for s, item in zip(dataset.samples, items, strict=False)
+            }
+            written = require_sound(
+                dataset,
+                predictor,
+                reporter,
+                visit=lambda opened: write(
+                    by_photo[opened.sample.name, opened.sample.photo], opened
+                ),
+            )
+            reporter.say(describe(dataset))
+        else:
+            reporter.say("None of the photos is here, so only the labels are converted.")
+            written = [done for _, done in in_order(write, items)]
+        records = [record for record, _ in written]
+        for name, pieces in _set_files(items, records, format, output.resolve().name):
+            write_pieces(folder / name, pieces)
+    if ignored_lost := sum(lost for _, lost in written):
         lost = counted(ignored_lost, "label")
         reporter.warn(f"{format} has no 'ignore', so that became background in {lost}")
     reporter.say(f"Wrote {counted(len(items), 'label')} as {format} to {output}.")
@@ -112,50 +129,30 @@ def _items(dataset: Dataset) -> list[_Item]:
     return items
 
 
-def _write(
-    items: list[_Item], format: Format, folder: Path, set_name: str, advance: Advance
-) -> int:
-    """Returns how many labels had "ignore" areas that the format cannot hold."""
-
-    def photo_path(item: _Item) -> PurePosixPath:
-        return PurePosixPath(PHOTO_FOLDERS.get(format, "images"), item.split, item.name)
-
-    def write_one(item: _Item) -> tuple[object, bool]:
-        if isinstance(item.source, Sample):
-            write_atomically(folder / photo_path(item), content := item.source.content())
-            # Checking has decoded it. Only LabelMe may need its pixels again.
-            photo = item.source.open(content) if format is Format.LABELME else None
-            truth = item.source.checked_truth()
-        else:
-            truth, photo = _without_photo(item.source), None
-        path = PurePosixPath(item.split, item.name)
-        match format:
-            case Format.MASKS:
-                write_atomically(
-                    folder / "masks" / path.with_suffix(".png"), encode_mask(truth.mask)
-                )
-            case Format.VOC:
-                place = folder / "SegmentationClass" / path.with_suffix(".png")
-                write_atomically(place, voc.encode(truth))
-            case Format.LABELME:
-                write_atomically(
-                    folder / path.with_suffix(".json"), labelme.encode(truth, path.name, photo)
-                )
-            case Format.YOLO:
-                write_atomically(
-                    folder / "labels" / path.with_suffix(".txt"), yolo.encode(truth.mask)
-                )
-        record = RECORDS[format](truth.mask) if format in RECORDS else None
-        return record, truth.ignored is not None and format not in KEEP_IGNORED
-
-    records, lost = [], 0
-    for _, (record, ignored_lost) in in_order(write_one, items):
-        records.append(record)
-        lost += ignored_lost
-        advance()
-    for name, pieces in _set_files(items, records, format, set_name):
-        write_pieces(folder / name, pieces)
-    return lost
+def _write_one(
+    folder: Path, format: Format, item: _Item, opened: Opened | None = None
+) -> tuple[object, bool]:
+    """Returns its part of the files about many photos, and whether an "ignore" area was lost."""
+    path = PurePosixPath(item.split, item.name)
+    if opened:
+        write_atomically(folder / PHOTO_FOLDERS.get(format, "images") / path, opened.content)
+        truth, photo = opened.truth, opened.photo
+    else:
+        assert isinstance(item.source, Annotation)
+        truth, photo = _without_photo(item.source), None
+    match format:
+        case Format.MASKS:
+            write_atomically(folder / "masks" / path.with_suffix(".png"), encode_mask(truth.mask))
+        case Format.VOC:
+            place = folder / "SegmentationClass" / path.with_suffix(".png")
+            write_atomically(place, voc.encode(truth))
+        case Format.LABELME:
+            content = labelme.encode(truth, path.name, photo)
+            write_atomically(folder / path.with_suffix(".json"), content)
+        case Format.YOLO:
+            write_atomically(folder / "labels" / path.with_suffix(".txt"), yolo.encode(truth.mask))
+    record = RECORDS[format](truth.mask) if format in RECORDS else None
+    return record, truth.ignored is not None and format not in KEEP_IGNORED
 
 
 def _set_files(

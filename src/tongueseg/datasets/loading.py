@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tongueseg._utils.reporting import Reporter, counted
 from tongueseg.datasets import patients
-from tongueseg.datasets.checking import Predictor, check
+from tongueseg.datasets.checking import Predictor, Visit, check
 from tongueseg.datasets.dataset import Dataset, read_dataset
 from tongueseg.errors import DataError, SettingError
 from tongueseg.labels.classes import listed
@@ -56,15 +57,20 @@ class SetOptions:
 
 
 def require_sound(
-    dataset: Dataset, predictor: Predictor, reporter: Reporter, against_model: bool = False
-) -> None:
-    """Open every photo and label. Raises `DataError` on the set's errors, and warns of the rest."""
-    check(dataset, predictor, reporter, against_model)
+    dataset: Dataset,
+    predictor: Predictor,
+    reporter: Reporter,
+    against_model: bool = False,
+    visit: Visit | None = None,
+) -> list[Any]:
+    """`check`, which then raises `DataError` on the set's errors, and warns of the rest."""
+    visited = check(dataset, predictor, reporter, against_model, visit)
     dataset.stop_on_errors()
     for warning in [*dataset.adjustments.values(), *dataset.warnings[:WARNINGS_SHOWN]]:
         reporter.warn(warning)
     if (hidden := len(dataset.warnings) - WARNINGS_SHOWN) > 0:
         reporter.warn(f"and {hidden:,} more, which `tongueseg check` lists")
+    return visited
 
 
 def describe(dataset: Dataset) -> str:

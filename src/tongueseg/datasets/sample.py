@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tongueseg.geometry import Mask, Rgb, Size
+from tongueseg.geometry import Mask, Rgb
 from tongueseg.io.photo import Photo, decoding
 from tongueseg.labels.annotation import Annotation, Truth
 from tongueseg.labels.fitting import Placement, place
@@ -23,7 +23,6 @@ class Sample:
     group: str = ""  # shared by a patient's photos, and by copies of one
     placement: Placement | None = None  # None until the set has been checked
     has_tongue: bool | None = None  # likewise
-    geometry: tuple[Size, int] | None = None  # likewise: its upright size and EXIF orientation
     checksum: str = ""  # of the photo and its mask, once checked
 
     def content(self) -> bytes:
@@ -41,17 +40,9 @@ class Sample:
 
     def truth(self, photo: Photo) -> Truth:
         """The label on the upright photo."""
-        return self._placed(photo.frame.size, photo.orientation)
-
-    def checked_truth(self) -> Truth:
-        """`truth`, without reading the photo, once the set has been checked."""
-        assert self.geometry
-        return self._placed(*self.geometry)
-
-    def _placed(self, size: Size, orientation: int) -> Truth:
         if self.label is None:
-            return Truth(np.zeros(size[::-1], bool))
-        return place(self.label, size, orientation, self.placement).truth
+            return Truth(np.zeros(photo.frame.size[::-1], bool))
+        return place(self.label, photo.frame.size, photo.orientation, self.placement).truth
 
     def read(self) -> tuple[Rgb, Mask]:
         """The upright photo, RGB uint8 (H, W, 3), and its mask, bool (H, W)."""

@@ -5,12 +5,13 @@ from typing import Any
 
 from tongueseg._utils.files import write_pieces
 from tongueseg._utils.reporting import Reporter
+from tongueseg.datasets.checking import Opened
 from tongueseg.datasets.dataset import Dataset
 from tongueseg.datasets.loading import AnyPath, SetOptions, describe, require_sound
 from tongueseg.errors import DataError, SettingError
 from tongueseg.evaluation import scoring, tables
 from tongueseg.evaluation.metrics import SURFACE_TOLERANCE
-from tongueseg.evaluation.predictions import contender_at, model_at, predictions_at
+from tongueseg.evaluation.predictions import Contender, contender_at, model_at, predictions_at
 from tongueseg.evaluation.report import report as html_report
 from tongueseg.inference.segmenter import shipped_mask
 
@@ -65,18 +66,18 @@ def evaluate(
             raise SettingError(f"{path} must be a {suffix} file of its own")
 
     dataset = options.read(data)
-    require_sound(dataset, shipped_mask, reporter)
+    if dataset.errors:
+        require_sound(dataset, shipped_mask, reporter)
     split = _split_to_score(dataset, split)
-    samples = [sample for sample in dataset.samples if split in (sample.split, "all")]
     if predictions:
         contenders = [predictions_at(Path(predictions), dataset.samples, options.classes, resize)]
     else:
         contenders = [model_at(model, accurate, min_probability)]
     if against:
         contenders.append(contender_at(Path(against), dataset.samples, options.classes, resize))
+    evaluations = _score(dataset, split, contenders, tolerance, reporter)
+    samples = [photo.sample for photo in evaluations[0].photos]
     reporter.say(describe(dataset))
-    with reporter.progress("Scoring", len(samples) * len(contenders)) as advance:
-        evaluations = [scoring.score_all(samples, c, tolerance, advance) for c in contenders]
 
     summary, *others = (
         evaluation.summary() | {"unanswered_files": c.unanswered(samples), "scored": c.title}
@@ -92,6 +93,25 @@ def evaluate(
         title = f"{Path(data).absolute().name}: {split} photos"
         write_pieces(Path(report), html_report(title, summary, evaluations, contenders))
     return summary
+
+
+def _score(
+    dataset: Dataset, split: str, contenders: list[Contender], tolerance: float, reporter: Reporter
+) -> list[scoring.Evaluation]:
+    """The split's photos are scored as the whole set is checked."""
+
+    def scores(opened: Opened) -> list[scoring.Scored]:
+        sample, _, photo, truth = opened
+        wanted = contenders if split in (sample.split, "all") else []
+        return [scoring.scored(sample, c(sample, photo), truth, tolerance) for c in wanted]
+
+    rows = require_sound(dataset, shipped_mask, reporter, visit=scores)
+    # Only now do the samples know their duplicates.
+    pairs = [(sample, row) for sample, row in zip(dataset.samples, rows, strict=True) if row]
+    return [
+        scoring.Evaluation([row[number]._replace(sample=sample) for sample, row in pairs])
+        for number in range(len(contenders))
+    ]
 
 
 def _is_same(path: AnyPath, other: AnyPath | None) -> bool:

@@ -54,9 +54,18 @@ def score(
 
 
 def _inner_band(mask: Mask, width: int) -> Mask:
-    square = np.ones((2 * width + 1,) * 2, np.uint8)
-    core = cv2.erode(mask.view(np.uint8), square, borderValue=(0,))
-    band: Mask = mask & (core == 0)
+    # A sum over a square costs the same at any width, which an erosion does not.
+    side = 2 * width + 1
+    band: Mask = mask & (
+        cv2.boxFilter(
+            mask.view(np.uint8),
+            cv2.CV_32S,
+            (side, side),
+            normalize=False,
+            borderType=cv2.BORDER_CONSTANT,
+        )
+        < side**2
+    )
     return band
 
 

@@ -7,12 +7,12 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from tongueseg._utils.parallel import in_order
-from tongueseg._utils.reporting import Advance
 from tongueseg.datasets.sample import Sample
 from tongueseg.evaluation.bootstrap import intervals
 from tongueseg.evaluation.metrics import DISTANCES, METRICS, SURFACE_TOLERANCE, score
 from tongueseg.geometry import Mask
 from tongueseg.io.photo import Photo
+from tongueseg.labels.annotation import Truth
 
 Predictor = Callable[[Sample, Photo], Mask]  # called from several threads
 
@@ -80,26 +80,21 @@ class Evaluation:
         }
 
 
-def score_all(
-    samples: Iterable[Sample],
-    predict: Predictor,
-    tolerance: float = SURFACE_TOLERANCE,
-    advance: Advance = lambda: None,
-) -> Evaluation:
-    """Score what `predict` gives for each sample. `tolerance` is surface Dice's, in pixels."""
+def scored(sample: Sample, predicted: Mask, truth: Truth, tolerance: float) -> Scored:
+    """One photo's scores. `tolerance` is surface Dice's, in pixels."""
+    mask, ignored = truth
+    found = bool((predicted if ignored is None else predicted & ~ignored).any())
+    return Scored(sample, found, score(predicted, mask, ignored, tolerance) if mask.any() else {})
 
-    def scored(sample: Sample) -> Scored:
+
+def score_all(samples: Iterable[Sample], predict: Predictor) -> Evaluation:
+    """Score what `predict` gives for each sample."""
+
+    def one(sample: Sample) -> Scored:
         photo = sample.open()
-        predicted, (truth, ignored) = predict(sample, photo), sample.truth(photo)
-        found = bool((predicted if ignored is None else predicted & ~ignored).any())
-        scores = score(predicted, truth, ignored, tolerance) if truth.any() else {}
-        return Scored(sample, found, scores)
+        return scored(sample, predict(sample, photo), sample.truth(photo), SURFACE_TOLERANCE)
 
-    photos = []
-    for _, photo in in_order(scored, samples):
-        photos.append(photo)
-        advance()
-    return Evaluation(photos)
+    return Evaluation([photo for _, photo in in_order(one, samples)])
 
 
 def compare(first: Evaluation, second: Evaluation) -> dict[str, dict[str, Any]]:

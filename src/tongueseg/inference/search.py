@@ -64,20 +64,21 @@ class Search:
             decisive is not None and region.confidence >= decisive
         )
 
-    def final_logits(self, window: Box, size: Size) -> tuple[Logits, Box]:
-        """Logits for a window's last pass, and the window as it was really cut.
+    def final_logits(self, window: Box, size: Size) -> tuple[Logits, Box, Rgb]:
+        """Logits for a window's last pass, the window as it was really cut, and its pixels.
 
         If `accurate`, they are the mean over finer scales and mirror images.
         """
         if not self._accurate:
-            return self._logits(window, size)
+            pixels, window = self._photo.view(window, size)
+            return self._model.logits(pixels), window, pixels
         sizes = [(round(size[0] * s), round(size[1] * s)) for s in self._spec.accurate_scales]
         finest, window = self._photo.view(window, max(sizes))
         answers = []
         for pixels in (resample(finest, scaled) for scaled in sizes):
             mirrored = self._model.logits(pixels[:, ::-1].copy())[:, ::-1]
             answers.append(resample((self._model.logits(pixels) + mirrored) / 2, max(sizes)))
-        return np.mean(answers, axis=0), window
+        return np.mean(answers, axis=0), window, finest
 
     def _search(self, window: Box, size: Size, near: Box | None) -> list[Candidate]:
         spec, tongues = self._spec, list[Candidate]()
@@ -135,7 +136,8 @@ class Search:
         spec, box, window = self._spec, tongue.region.box, tongue.region.window
         if spec.refine_size:
             window = box.grown(spec.margin, self._photo.frame)
-        region = self._region_at(box, *self.final_logits(window, spec.last_pass_shape(window.size)))
+        logits, window, _ = self.final_logits(window, spec.last_pass_shape(window.size))
+        region = self._region_at(box, logits, window)
         if region is None or region.runs_out_of_view(self._photo.frame):
             return tongue
         return tongue._replace(region=region)

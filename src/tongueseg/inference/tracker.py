@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from tongueseg.geometry import Box, Logits, Pixels, Rgb, frame_of
-from tongueseg.inference.regions import MAX_LOGIT, regions_in
+from tongueseg.inference.regions import MAX_LOGIT, Region, regions_in
 from tongueseg.inference.search import Candidate, Search
 from tongueseg.inference.segmentation import Segmentation
 from tongueseg.inference.segmenter import Segmenter, shared_segmenter
@@ -12,6 +12,7 @@ from tongueseg.io.photo import Photo, PhotoSource, open_photo
 
 MAX_DRIFT = 0.05  # of the window: how far the tongue's box may stray before the window follows
 FULL_SEARCH_EVERY = 30  # frames; only a full search sees another tongue
+CLASSIFY_EVERY, SAME_BOX_IOU = 4, 0.9
 MOMENTUM = 0.9  # the earlier logits' weight where nothing moves
 GRID = 64  # cells a side, in which change is judged
 STILL, MOVING = 3.5, 6  # a change this many times the noise is still rest, or wholly motion
@@ -31,6 +32,7 @@ class Tracker:
         self._window: Box | None = None
         self._frame: Box | None = None
         self._past: tuple[Pixels, Logits] | None = None  # running means of the crop and its logits
+        self._last_judged: Candidate | None = None
         self._frames_since_search = 0
         self._tongue_count = 0
 
@@ -59,19 +61,26 @@ class Tracker:
     def _follow(self, photo: Photo, window: Box) -> Candidate | None:
         """The tongue near where it was; None if a full search is needed."""
         search = Search(self._segmenter.model, photo, self._segmenter.accurate)
-        logits, crop = search.final_logits(window, self._spec.last_pass_shape(window.size))
+        logits, crop, pixels = search.final_logits(window, self._spec.last_pass_shape(window.size))
         regions = regions_in(logits, crop)
-        if not regions or not search.accepts(seen := search.judge(regions[0])):
+        if not regions or not search.accepts(seen := self._judged(search, regions[0])):
             return None
         wanted, margin = self._around(seen.region.box, photo), self._spec.margin
         drift = (np.abs(np.subtract(wanted, window)) / np.tile(window.size, 2)).max()
         if drift > 0.75 * margin / (1 + 2 * margin):
             return None  # it may reach past the window
-        pixels, _ = photo.view(window, (4 * GRID, 4 * GRID))
         regions = regions_in(self._smoothed(pixels, logits), crop)
         if drift > MAX_DRIFT:
             self._window, self._past = wanted, None
         return seen._replace(region=regions[0]) if regions else None
+
+    def _judged(self, search: Search, region: Region) -> Candidate:
+        """An outline that has hardly moved keeps the classifier's answer for a few frames."""
+        last, is_due = self._last_judged, self._frames_since_search % CLASSIFY_EVERY == 0
+        if last and not is_due and region.box.iou(last.region.box) >= SAME_BOX_IOU:
+            return last._replace(region=region)
+        self._last_judged = search.judge(region)
+        return self._last_judged
 
     def _smoothed(self, pixels: Rgb, logits: Logits) -> Logits:
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
@@ -90,4 +99,7 @@ class Tracker:
         return logits
 
     def _around(self, box: Box, photo: Photo) -> Box:
-        return box.grown(self._spec.margin, photo.frame)
+        window, frame = box.grown(self._spec.margin, photo.frame), photo.frame
+        # Sides that can be halved twice are resampled several times as fast.
+        across, down = (-length % 4 for length in window.size)
+        return window._replace(x1=window.x1 + across, y1=window.y1 + down).clipped(frame)

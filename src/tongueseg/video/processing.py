@@ -1,25 +1,29 @@
 """From a video file to an overlay video, a table of frames and the best still."""
 
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 from tongueseg._utils.files import PART_SUFFIX, numbered, replacing, write_atomically, write_pieces
+from tongueseg._utils.parallel import in_order
 from tongueseg._utils.reporting import Advance
 from tongueseg.errors import OutputError, VideoError
 from tongueseg.geometry import frame_of
+from tongueseg.inference.segmentation import Segmentation
 from tongueseg.inference.tracker import Tracker
 from tongueseg.io.png import encode_picture
 from tongueseg.io.spreadsheet import encode_table
-from tongueseg.video.reading import Video
+from tongueseg.video.reading import Frame, Video
 from tongueseg.video.stills import BestStill, Still, still_of
 from tongueseg.video.writing import video_writer
 
 HEADER = "frame,seconds,status,confidence,x0,y0,x1,y1,area_px,sharpness"
 ENDINGS = ("-overlay.mp4", "-frames.csv", "-best.png", "-best-mask.png")
+
+Tracked = tuple[int, Frame, Segmentation]  # with the frame's number first
 
 
 @dataclass
@@ -46,18 +50,17 @@ def process(
     def rows(done: Processed) -> Generator[list[object], None, None]:
         size = frame_of(first.pixels).size
         with replacing(done.overlay) as part, video_writer(part, size, video.rate) as add:
-            for number, frame in enumerate(chain([first], frames)):
-                result = tracker.track(frame.pixels)
+
+            def finish(tracked: Tracked) -> Still | None:
+                _, frame, result = tracked
                 add(result.overlay_array(), frame.seconds)
-                status = "ok" if result.found else "no_tongue"
-                row = [number, round(float(frame.seconds), 4), status, round(result.confidence, 4)]
-                if result.box:
-                    stills.offer(still := still_of(number, frame, result))
-                    yield [*row, *result.box, still.area, round(still.sharpness, 4)]
-                else:
-                    yield [*row, *[None] * 6]
-                done.frames, done.with_tongue = number + 1, done.with_tongue + result.found
-                advance()
+                return still_of(*tracked) if result else None
+
+            # One thread decodes and tracks, while another draws, encodes and judges.
+            numbered_frames = enumerate(chain([first], frames))
+            tracked = ((n, frame, tracker.track(frame.pixels)) for n, frame in numbered_frames)
+            with closing(in_order(finish, tracked, 1)) as finished:
+                yield from _rows(finished, done, stills, advance)
 
     try:
         with _reserved(output, source.stem[:60]) as (overlay, table, still_path, mask_path):
@@ -71,6 +74,24 @@ def process(
         raise OutputError(f"cannot write to {output}: {error.strerror}") from error
     done.still = stills.best
     return done
+
+
+def _rows(
+    finished: Iterable[tuple[Tracked, Still | None]],
+    done: Processed,
+    stills: BestStill,
+    advance: Advance,
+) -> Iterator[list[object]]:
+    for (number, frame, result), still in finished:
+        status = "ok" if result.found else "no_tongue"
+        row = [number, round(float(frame.seconds), 4), status, round(result.confidence, 4)]
+        if still and result.box:
+            stills.offer(still)
+            yield [*row, *result.box, still.area, round(still.sharpness, 4)]
+        else:
+            yield [*row, *[None] * 6]
+        done.frames, done.with_tongue = number + 1, done.with_tongue + result.found
+        advance()
 
 
 @contextmanager

@@ -33,7 +33,7 @@ def still_of(number: int, frame: Frame, result: Segmentation) -> Still:
         view = view_of(result.photo, tongue_in(result.box_mask, result.box[:2]))
     except MeasureError:  # too small to have any detail
         return Still(number, frame, result, area, 0)
-    lightness = colour.to_lab(colour.to_linear(view.pixels))[..., 0]
+    lightness = colour.to_lab(colour.to_linear(view.pixels))[..., 0].copy()
     return Still(number, frame, result, area, quality.sharpness(lightness, view.mask))
 
 

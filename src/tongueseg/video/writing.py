@@ -1,7 +1,6 @@
 """An H.264 file that keeps each frame's time, and carries no sound or metadata."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -21,11 +20,8 @@ BT601 = 6  # the matrix of OpenCV's conversion, which is six times as fast as FF
 def video_writer(
     path: Path, size: Size, rate: Fraction
 ) -> Iterator[Callable[[Pixels, Fraction], None]]:
-    """Yields the function that adds a frame at a time in seconds, and encodes it meanwhile."""
-    with (
-        av.open(f"file:{path.absolute()}", "w", "mp4") as container,
-        ThreadPoolExecutor(1) as background,
-    ):
+    """Yields the function that adds a frame at a time in seconds."""
+    with av.open(f"file:{path.absolute()}", "w", "mp4") as container:
         stream = container.add_stream("libx264", rate.limit_denominator(1001), X264_OPTIONS)
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context
@@ -33,7 +29,6 @@ def video_writer(
         codec.pix_fmt = "yuv420p"
         stream.time_base = codec.time_base = TICK
         codec.colorspace, codec.max_b_frames = BT601, 0
-        pending = background.submit(lambda: None)
 
         def encode(pixels: Pixels, seconds: Fraction) -> None:
             if any(odd := [length % 2 for length in pixels.shape[:2]]):
@@ -45,11 +40,5 @@ def video_writer(
             frame.pts, frame.time_base = round(seconds / TICK), TICK
             container.mux(stream.encode(frame))
 
-        def add(pixels: Pixels, seconds: Fraction) -> None:
-            nonlocal pending
-            pending.result()
-            pending = background.submit(encode, pixels, seconds)
-
-        yield add
-        pending.result()
+        yield encode
         container.mux(stream.encode())
