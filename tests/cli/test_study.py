@@ -49,7 +49,7 @@ def test_a_table_by_patient(measure):
 
 
 def test_a_table_by_visit(measure):
-    done = measure(*PATTERN, table="patient,visit,kg\n007,1,60\n007,2,58\n")
+    done = measure(*PATTERN, table="patient,visit,kg\n007,1.0,60\n7,2.0,58\n")
     assert cells(done, "kg") == [("60",), ("58",), ("",), ("",)]
     assert "has no row for 1 photo: 012/visit1.jpg" in done.err
 

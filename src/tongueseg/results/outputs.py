@@ -71,8 +71,7 @@ def analysis_of(result: Segmentation, entry: Entry) -> "Analysis":
 
     if entry.settings is None and Kind.MEASUREMENTS in entry.kinds:
         raise MeasureError(
-            "its outline has changed, and the release that measured it did not keep the "
-            "settings: run `measure` with them again"
+            "the release that measured it did not keep the settings: run `measure` with them again"
         )
     settings = Settings.from_json(entry.settings) if entry.settings else Settings()
     return Analysis.of(

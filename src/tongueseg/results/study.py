@@ -19,9 +19,8 @@ def groups_in(pattern: re.Pattern[str]) -> dict[str, int]:
 
 
 def row_key(values: Iterable[str]) -> str:
-    """The same whatever their case, and after a spreadsheet has dropped a number's zeros."""
-    plain = (folded(value) for value in values)
-    return "\n".join((v.lstrip("0") or "0") if v.isdecimal() else v for v in plain)
+    """The same whatever their case, and after a spreadsheet has made 7 or 7.0 of 007."""
+    return "\n".join(re.sub(r"^0*(\d+)(\.0+)?$", r"\1", folded(value)) for value in values)
 
 
 @dataclass(frozen=True)

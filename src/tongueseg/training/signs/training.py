@@ -38,7 +38,7 @@ class SignsRecipe(Schedule):
     """The defaults fine-tune the shipped model. docs/training.md defines each key."""
 
     start_from: Literal["shipped", "imagenet"] = "shipped"
-    size: Size = 256
+    size: Size = 288
     validation_share: float = Field(default=0.2, ge=0, lt=1)
     grader_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
 
