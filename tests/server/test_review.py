@@ -241,3 +241,15 @@ def test_a_folder_of_photos_is_not_taken_for_results(put):
     done = run("review", (photo := put("in/a.jpg")).parent)
     assert "is not a results folder" in done.err
     assert list(photo.parent.iterdir()) == [photo]
+
+
+def test_an_excluded_photo_is_left_out_of_figures_and_sets(study, tmp_path):
+    for number in (1, 4):
+        study.change(number, "exclude")
+    assert study.table()["P1_1.jpg"]["area_px"] == ""
+    study.kill()
+    assert run("convert", study.out, "--to", "masks", "-o", tmp_path / "set").code == 0
+    assert sorted(path.name for path in (tmp_path / "set/images").iterdir()) == [
+        "P2_1.png",
+        "wall.jpg",
+    ]
