@@ -33,7 +33,7 @@ def run(photos, scratch):
     for megapixels, count in FOLDERS.items():
         folder = copies(like_a_camera(photos[0], megapixels, scratch), count)
         if not (results := folder.with_name(f"{folder.name}-results")).exists():
-            arguments = "measure", folder, "--save", "mask", "-o", results
+            arguments = "segment", folder, "-o", results
             subprocess.run([*COMMAND, *arguments], check=True, capture_output=True)
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

@@ -129,7 +129,7 @@ def main():
     network = PoseNetwork(SIZE, DIRECTIONS, pretrained=True)
     samples = PoseSamples([*load_tongues(data)], [*load_faces(data)])
     fit(network, samples, pose_loss, SCHEDULE, Terminal())
-    SHIPPED_POSE.write_bytes(small_model(network, SIZE, ["directions", "faults"], {}))
+    SHIPPED_POSE.write_bytes(small_model(network, SIZE, ["directions", "faults"], {}, compact=True))
 
 
 if __name__ == "__main__":

@@ -57,4 +57,4 @@ def test_everyday_pictures_have_no_tongue(segmenter, formats):
 
 def test_the_package_is_at_most_16_megabytes():
     files = Path(tongueseg.__file__).parent.rglob("*")
-    assert sum(path.stat().st_size for path in files) <= 16_000_000
+    assert sum(path.stat().st_size for path in files if path.suffix != ".pyc") <= 16_000_000

@@ -48,12 +48,12 @@ class Box(NamedTuple):
         """For indexing an image array: rows, then columns."""
         return slice(self.y0, self.y1), slice(self.x0, self.x1)
 
-    def grown(self, margin: float, within: "Box") -> "Box":
+    def grown(self, margin: float, within: Box) -> Box:
         """This box with `margin` of its size added on each side, clipped to `within`."""
         dx, dy = math.ceil(self.width * margin), math.ceil(self.height * margin)
         return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy).clipped(within)
 
-    def clipped(self, within: "Box") -> "Box":
+    def clipped(self, within: Box) -> Box:
         """The part inside `within`; its size is negative if there is none."""
         return Box(
             max(self.x0, within.x0),
@@ -62,11 +62,11 @@ class Box(NamedTuple):
             min(self.y1, within.y1),
         )
 
-    def moved(self, dx: int, dy: int) -> "Box":
+    def moved(self, dx: int, dy: int) -> Box:
         """Shifted right and down."""
         return Box(self.x0 + dx, self.y0 + dy, self.x1 + dx, self.y1 + dy)
 
-    def scaled(self, across: float, down: float) -> "Box":
+    def scaled(self, across: float, down: float) -> Box:
         """The smallest box that covers this one once the image is scaled."""
         return Box(
             math.floor(self.x0 * across),
@@ -75,12 +75,12 @@ class Box(NamedTuple):
             math.ceil(self.y1 * down),
         )
 
-    def overlap(self, other: "Box") -> int:
+    def overlap(self, other: Box) -> int:
         """The pixels that both boxes cover."""
         shared = self.clipped(other)
         return max(shared.width, 0) * max(shared.height, 0)
 
-    def iou(self, other: "Box") -> float:
+    def iou(self, other: Box) -> float:
         """Intersection over union."""
         shared = self.overlap(other)
         return shared / max(self.area + other.area - shared, 1)

@@ -43,21 +43,15 @@ def blobs(seed, shape=(90, 120)):
     return ndimage.gaussian_filter(noise, (0.6, 6, 6)) > 0.02
 
 
-@pytest.mark.filterwarnings("ignore")  # MONAI's own
-def test_surface_distances_agree_with_monai():
-    monai = pytest.importorskip("monai.metrics", reason="needs the dev extra")
-    import torch
-
-    for seed in range(10):
-        masks = blobs(seed)
-        pair, ours = [torch.tensor(m[None, None]) for m in masks], score(*masks, tolerance=3)
-        theirs = {
-            "hd95": monai.compute_hausdorff_distance(*pair, True, percentile=95),
-            "assd": monai.compute_average_surface_distance(*pair, True, symmetric=True),
-            "surface_dice": monai.compute_surface_dice(*pair, [3], True),
-        }
-        for name, value in theirs.items():
-            assert ours[name] == pytest.approx(value.item(), rel=1e-5), name
+@pytest.mark.parametrize("seed", range(10))
+def test_surface_distances_agree_with_scipys_distance_transform(seed):
+    masks = blobs(seed)
+    a, b = (mask & ~ndimage.binary_erosion(mask) for mask in masks)
+    each_way = ndimage.distance_transform_edt(~b)[a], ndimage.distance_transform_edt(~a)[b]
+    pooled, ours = np.concatenate(each_way), score(*masks, tolerance=3)
+    assert ours["hd95"] == pytest.approx(max(np.percentile(d, 95) for d in each_way), rel=1e-5)
+    assert ours["assd"] == pytest.approx(pooled.mean(), rel=1e-5)
+    assert ours["surface_dice"] == pytest.approx((pooled <= 3).mean())
 
 
 @pytest.mark.parametrize("seed", range(5))

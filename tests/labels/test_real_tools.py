@@ -36,7 +36,7 @@ def area(shape):
 LABELME = """
 from labelme._label_file import read_label_file
 for path in sys.argv[1:]:
-    answer[path] = [shape["label"] for shape in read_label_file(path).shapes]
+    answer[path] = [shape["label"] for shape in read_label_file(filename=path).shapes]
 """
 
 

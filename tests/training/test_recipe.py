@@ -8,7 +8,8 @@ pytest.importorskip("torch", reason="needs the train extra")
 
 from recipes import ship
 from tongueseg.training.checkpoint import SHIPPED_CHECKPOINT, Checkpoint
-from tongueseg.training.recipe import read_recipe
+from tongueseg.training.recipe import read_recipe, read_section
+from tongueseg.training.signs.training import SignsRecipe
 
 SHIPPED_RECIPE = Path(__file__).parents[2] / "recipes/final.toml"
 
@@ -23,7 +24,10 @@ def test_the_shipped_weights_are_the_end_of_the_committed_recipe():
 
 @pytest.mark.parametrize("path", sorted(SHIPPED_RECIPE.parent.glob("*.toml")), ids=lambda p: p.stem)
 def test_no_committed_recipe_reads_a_test_folder(path):
-    assert not any("test" in photo_set.folder for photo_set in read_recipe(path).sets.values())
+    if path.stem.startswith("signs"):  # its photos are an argument
+        assert read_section(path, SignsRecipe).validation_share > 0
+    else:
+        assert not any("test" in photos.folder for photos in read_recipe(path).sets.values())
 
 
 def test_a_recipe_saved_by_notepad(tmp_path):

@@ -39,7 +39,7 @@ def run_batch(
     masks: MaskOptions | None = None,
     threads: int | None = None,
     cluster: str | None = None,
-    study: "StudyOptions | None" = None,
+    study: StudyOptions | None = None,
 ) -> Summary:
     """`inputs` are photos or folders. A photo that fails is reported, and stops no other."""
     # Listed anew each time, since a million are not kept in memory.

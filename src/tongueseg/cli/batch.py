@@ -56,9 +56,9 @@ def saving(offered: Sequence[Kind], default: str) -> options.Decorator:
 
 def run(
     kinds: list[Kind],
-    settings: "Settings | None",
-    masks: "MaskOptions | None" = None,
-    study: "StudyOptions | None" = None,
+    settings: Settings | None,
+    masks: MaskOptions | None = None,
+    study: StudyOptions | None = None,
     remeasure: bool = False,
     *,
     inputs: tuple[Path, ...],
@@ -89,7 +89,7 @@ def run(
     sys.exit(1 if statuses[Status.ERROR] or summary.others_failed else 0)
 
 
-def _notes(summary: "Summary") -> Iterator[str]:
+def _notes(summary: Summary) -> Iterator[str]:
     for count, noun, note in (
         (summary.unchanged, "photo", "{} had been done already."),
         (summary.statuses[Status.EXCLUDED], "photo", "{} had been excluded in review."),

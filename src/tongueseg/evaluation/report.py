@@ -75,7 +75,7 @@ def _histogram(metric: str, evaluations: Sequence[Evaluation]) -> str:
     series = [[p.scores[metric] for p in e.tongues if p.found] for e in evaluations]
     edges = np.histogram_bin_edges(np.concatenate(series), BINS)
     counts = np.array([np.histogram(values, edges)[0] for values in series])
-    width, tallest = 300 / BINS / len(series), max(counts.max(), 1)
+    width, tallest = 300 / BINS / len(series), max(int(counts.max()), 1)
     bars = "".join(
         f'<rect x="{(place * len(series) + which) * width:.1f}" '
         f'y="{120 - 105 * count / tallest:.1f}" '

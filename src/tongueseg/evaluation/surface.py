@@ -36,4 +36,4 @@ def _edge(mask: Mask) -> Points:
 def _distances(points: Points, others: Points) -> Points:
     """From each point to the nearest of the others. A distance transform is far slower."""
     _, squares = cv2.flann.Index(others, EXACT_TREE).knnSearch(points, 1, params={"checks": -1})
-    return np.sqrt(squares[:, 0])
+    return np.asarray(np.sqrt(squares[:, 0]))

@@ -73,7 +73,7 @@ class ModelSpec:
         width, height = (max(length - length % 2, 1) for length in window.size)
         return window._replace(x1=window.x0 + width, y1=window.y0 + height)
 
-    def with_classifier_of(self, lender: "ModelSpec") -> "ModelSpec":
+    def with_classifier_of(self, lender: ModelSpec) -> ModelSpec:
         """For a model that has no classifier.
 
         It may know photos that the lender does not, so its crisp outlines are not overruled.
@@ -97,7 +97,7 @@ class ModelSpec:
         return json.dumps(described | asdict(self))
 
     @classmethod
-    def from_json(cls, text: str) -> "ModelSpec":
+    def from_json(cls, text: str) -> ModelSpec:
         """From any version of the format up to this release's."""
         stored = json.loads(text)
         if stored["format_version"] > FORMAT_VERSION:

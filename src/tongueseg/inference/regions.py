@@ -29,7 +29,7 @@ def sigmoid(logits: Logits) -> Pixels:
     return probabilities
 
 
-def regions_in(logits: Logits, window: Box, threshold: float = 0) -> list["Region"]:
+def regions_in(logits: Logits, window: Box, threshold: float = 0) -> list[Region]:
     """The connected regions above `threshold`, largest first. `logits` covers `window`."""
     return [Region(logits, contour, window) for contour in outer_contours(logits > threshold)]
 

@@ -83,7 +83,7 @@ def _is_within(number: object, low: float, high: float) -> bool:
 def _box_within(numbers: Sequence[float], frame: Box) -> Box:
     try:
         box = Box(*(round(float(number)) for number in numbers))
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise SettingError(f"box must be four numbers x0, y0, x1, y1, not {numbers!r}") from None
     if not box.overlap(frame):
         raise SettingError(

@@ -41,9 +41,8 @@ def pose_of(photo: Photo, tongue: Tongue) -> Pose:
 def side_view_score(pose: Pose, symmetry: float) -> float:
     """0 to 1. The network learnt from synthetic side views, so a lopsided outline counts too."""
     odds = (pose.side_view + 1e-6) / (1 - pose.side_view + 1e-6)
-    return float(
-        sigmoid(POSE_WEIGHT * np.log(odds) + SYMMETRY_WEIGHT * (USUAL_SYMMETRY - symmetry))
-    )
+    logit = POSE_WEIGHT * np.log(odds) + SYMMETRY_WEIGHT * (USUAL_SYMMETRY - symmetry)
+    return float(sigmoid(np.array(logit)))
 
 
 def _crop(photo: Photo, square: Box) -> Rgb:

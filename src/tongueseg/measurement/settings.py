@@ -87,7 +87,7 @@ class Settings:
         return stored
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Settings":
+    def from_json(cls, stored: dict[str, Any]) -> Settings:
         """The reverse of `to_json`."""
         if reference := stored["reference"]:
             reference = (GreyCard if "box" in reference else ColourChart)(**reference)

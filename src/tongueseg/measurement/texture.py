@@ -48,9 +48,9 @@ def texture_of(levels: Pixels, usable: Mask) -> dict[str, float | None]:
     shares, gaps = shares[first, second], (first - second) ** 2
     contrast, variance = shares @ gaps, shares @ (first - shares @ first) ** 2
     return {
-        "contrast": contrast,
-        "homogeneity": shares @ (1 / (1 + gaps)),
-        "energy": np.sqrt(shares @ shares),
+        "contrast": contrast.item(),
+        "homogeneity": (shares @ (1 / (1 + gaps))).item(),
+        "energy": np.sqrt(shares @ shares).item(),
         "correlation": 1 - contrast / (2 * variance) if variance > 1e-12 else 1.0,
-        "entropy": -shares @ np.log(shares),
+        "entropy": (-shares @ np.log(shares)).item(),
     }

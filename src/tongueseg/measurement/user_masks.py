@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -18,7 +17,7 @@ from tongueseg.labels.classes import TONGUE
 from tongueseg.labels.fitting import fit_label
 from tongueseg.labels.masks import MaskImage
 
-MaskSource: TypeAlias = Pixels | Image.Image | Segmentation | bytes | str | os.PathLike[str]
+type MaskSource = Pixels | Image.Image | Segmentation | bytes | str | os.PathLike[str]
 
 NAME = Path("the mask")  # in messages, for one that is no file
 DETAIL_SIDE = 48

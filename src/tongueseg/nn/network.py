@@ -16,7 +16,7 @@ class Outputs(NamedTuple):
     sides: tuple[Tensor, ...] = ()
     borders: tuple[Tensor, ...] = ()  # of the tongue's edge, not its area
 
-    def each(self, change: Callable[[Tensor], Tensor]) -> "Outputs":
+    def each(self, change: Callable[[Tensor], Tensor]) -> Outputs:
         """With every map changed alike."""
         return Outputs(change(self.final), *(tuple(map(change, part)) for part in self[1:]))
 

@@ -127,7 +127,7 @@ class Edits:
             return None
         return _Edit(kind, mask)
 
-    def _is_shown(self, entry: Entry, kind: Kind, labels: dict[str, "Annotation"]) -> bool:
+    def _is_shown(self, entry: Entry, kind: Kind, labels: dict[str, Annotation]) -> bool:
         from tongueseg.results.label_files import shows
 
         if entry.name not in labels or entry.outline is None:
@@ -154,7 +154,7 @@ class Edits:
     def _listed(self, kind: Kind) -> Iterator[Entry]:
         return (e for e in self.folder.journal.entries() if e.is_outlined and kind in e.kinds)
 
-    def _labels_by_name(self, kind: Kind, strays: list[str]) -> dict[str, "Annotation"]:
+    def _labels_by_name(self, kind: Kind, strays: list[str]) -> dict[str, Annotation]:
         """A label is for the photo whose path ends most like the one that it states."""
         from tongueseg.results.label_files import read_labels
 
@@ -181,14 +181,14 @@ def _best_fit(stated: tuple[str, ...], photos: list[tuple[tuple[str, ...], str]]
     """Paths are in parts, from their ends. Of equal fits, the one nearest to the top counts."""
 
     def shared(parts: tuple[str, ...]) -> int:
-        return sum(takewhile(bool, map(operator.eq, stated, parts)))
+        return sum(takewhile(bool, map(operator.eq, stated, parts, strict=False)))
 
     fits = sorted((-shared(parts), len(parts), name) for parts, name in photos)
     is_tie = len(fits) > 1 and fits[0][:2] == fits[1][:2]
     return None if is_tie or not fits else fits[0][2]
 
 
-def _painted(label: "Annotation", entry: Entry) -> Mask:
+def _painted(label: Annotation, entry: Entry) -> Mask:
     from tongueseg.labels.fitting import fit_label
 
     size = entry.size or label.size or frame_of(label.truth((1, 1)).mask).size

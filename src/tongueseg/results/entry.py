@@ -67,7 +67,7 @@ class FileState(NamedTuple):
     changed_ns: int  # 0 if the file was too young to be trusted
 
     @classmethod
-    def of(cls, path: Path) -> "FileState | None":
+    def of(cls, path: Path) -> FileState | None:
         """None if there is no such file."""
         try:
             status = os.stat(path)  # noqa: PTH116  a third of Path's cost
@@ -76,7 +76,7 @@ class FileState(NamedTuple):
         settled = abs(time.time() - status.st_ctime) > SETTLING_SECONDS
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns if settled else 0)
 
-    def vouches_for(self, now: "FileState | None") -> bool:
+    def vouches_for(self, now: FileState | None) -> bool:
         """Whether the file is surely as it was."""
         return self == now and self.changed_ns != 0
 
@@ -171,7 +171,7 @@ class Entry:
             if kind not in (self.files if kind in FILE_KINDS else self.records)
         ]
 
-    def outdating(self, kinds: Collection[str]) -> "Entry":
+    def outdating(self, kinds: Collection[str]) -> Entry:
         """With these outputs to be made again."""
         outdated = self.outdated | {
             kind: [*self.outdated.get(kind, ()), digest]
@@ -182,26 +182,26 @@ class Entry:
         records = {kind: record for kind, record in self.records.items() if kind not in kinds}
         return replace(self, files=files, outdated=outdated, records=records)
 
-    def predicted(self, prediction: Prediction) -> "Entry":
+    def predicted(self, prediction: Prediction) -> Entry:
         """With the model's new answer."""
         after = replace(self, prediction=prediction)
         return after if after.outline == self.outline else after._leaving(self.outline)
 
-    def corrected(self, correction: Correction | None) -> "Entry":
+    def corrected(self, correction: Correction | None) -> Entry:
         """With the user's new outline or, for None, the model's again."""
         review = Review.CORRECTED if correction else Review.UNREVIEWED
         return replace(self, correction=correction, review=review)._leaving(self.outline)
 
-    def approved(self) -> "Entry":
+    def approved(self) -> Entry:
         """With its outline accepted as it stands."""
         review = Review.CORRECTED if self.correction else Review.APPROVED
         return replace(self, review=review, excluded=False)
 
-    def at_angle(self, angle: float | None) -> "Entry":
+    def at_angle(self, angle: float | None) -> Entry:
         """With an angle of its own or, for None, without."""
         return self if angle == self.angle else replace(self, angle=angle).outdating(MEASURED_KINDS)
 
-    def _leaving(self, earlier: Outline | None) -> "Entry":
+    def _leaving(self, earlier: Outline | None) -> Entry:
         history = self.history
         if earlier is not None and earlier not in history and SHARED_LABELS.keys() & self.kinds:
             history = [*history, earlier]
@@ -212,7 +212,7 @@ class Entry:
         return json.dumps(vars(self))
 
     @classmethod
-    def from_json(cls, text: str) -> "Entry":
+    def from_json(cls, text: str) -> Entry:
         """The reverse of `to_json`."""
         stored = json.loads(text)
         if RETIRED_KIND in stored["kinds"]:

@@ -117,7 +117,7 @@ def _holds_another(path: Path, entry: Entry) -> bool:
     try:
         content = read_file(path)
         return digest_of(content) != entry.digest and Photo(content).picture_digest != entry.picture
-    except (PhotoError, MissingExtraError):
+    except PhotoError, MissingExtraError:
         return False
 
 

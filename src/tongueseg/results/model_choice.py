@@ -15,7 +15,7 @@ from tongueseg.results.journal import Journal
 
 SETTING = "model"  # in the journal: what the last runs were asked for
 
-_segmenters: dict["ModelChoice", Segmenter] = {}
+_segmenters: dict[ModelChoice, Segmenter] = {}
 _loading = threading.Lock()
 
 
@@ -26,7 +26,7 @@ class ModelOptions(NamedTuple):
     accurate: bool | None = None
     min_probability: float | None = None
 
-    def absolute(self) -> "ModelOptions":
+    def absolute(self) -> ModelOptions:
         """With the model's path made absolute. Raises `ModelError` if there is no such model."""
         if self.model is None:
             return self
@@ -49,7 +49,7 @@ class ModelChoice:
     maker: Maker
 
     @classmethod
-    def of(cls, asked: ModelOptions, device: str, journal: Journal) -> "ModelChoice":
+    def of(cls, asked: ModelOptions, device: str, journal: Journal) -> ModelChoice:
         """The folder remembers the options, so that later photos are treated as the first were."""
         asked, stored = asked.absolute(), journal.setting(SETTING) or ModelOptions()
         both = zip(asked, stored, strict=True)

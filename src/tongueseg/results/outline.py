@@ -19,7 +19,7 @@ class Outline(NamedTuple):
     bits: str = ""  # the pixels within the box, row by row: deflated, in base64
 
     @classmethod
-    def of(cls, mask: Mask, x: int = 0, y: int = 0) -> "Outline":
+    def of(cls, mask: Mask, x: int = 0, y: int = 0) -> Outline:
         """From a bool array (H, W) that lies in the photo with its corner at `x`, `y`."""
         if not (box := box_around(mask)):
             return cls()
@@ -27,7 +27,7 @@ class Outline(NamedTuple):
         return cls(box.moved(x, y), base64.b64encode(deflated).decode())
 
     @classmethod
-    def of_result(cls, result: Segmentation) -> "Outline":
+    def of_result(cls, result: Segmentation) -> Outline:
         """The model's, or any other."""
         return cls.of(result.box_mask, *result.box[:2]) if result.box else cls()
 
@@ -40,7 +40,7 @@ class Outline(NamedTuple):
         )
 
     @classmethod
-    def from_json(cls, stored: list[Any]) -> "Outline":
+    def from_json(cls, stored: list[Any]) -> Outline:
         """From what `json` makes of one."""
         return cls(stored[0] and Box(*stored[0]), stored[1])
 

@@ -65,7 +65,7 @@ def _encode(result: Segmentation, kind: Kind, link: str) -> bytes | None:
     return result.to_png("mask" if kind is Kind.MASK else "crop" if kind is Kind.CROP else "cutout")
 
 
-def analysis_of(result: Segmentation, entry: Entry) -> "Analysis":
+def analysis_of(result: Segmentation, entry: Entry) -> Analysis:
     """With the settings that the photo is measured with. Raises `MeasureError`."""
     from tongueseg.measurement.analysis import Analysis
 
@@ -91,7 +91,7 @@ def _measure(result: Segmentation, entry: Entry) -> tuple[dict[str, Any], Files]
     return record, {k: _picture(analysis, k) for k in entry.due if k in MEASURED_PICTURES}
 
 
-def _picture(analysis: "Analysis", kind: Kind) -> bytes:
+def _picture(analysis: Analysis, kind: Kind) -> bytes:
     from tongueseg.measurement import layers, pictures
 
     if kind is Kind.ZONE_MASK:

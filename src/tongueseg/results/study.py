@@ -33,7 +33,7 @@ class Study:
     rows: dict[str, list[str]] = field(default_factory=dict)  # by `row_key`, or by an entry's name
 
     @classmethod
-    def stored_in(cls, journal: Journal) -> "Study":
+    def stored_in(cls, journal: Journal) -> Study:
         """That of the last run that gave one."""
         return cls(**journal.setting(SETTING) or {})
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class GivenLabel(NamedTuple):
     """A mask or label from outside the results folder."""
 
-    label: "Annotation"
+    label: Annotation
     stamp: str  # changes when its file does
 
 
@@ -51,7 +51,7 @@ class Update:
     is_stranger: bool = False  # another picture is at the path, and `entry` has only its digests
 
     @classmethod
-    def failed(cls, entry: Entry, problem: str) -> "Update":
+    def failed(cls, entry: Entry, problem: str) -> Update:
         """The photo keeps its outline, and is read again by the next run."""
         return cls(replace(entry, problem=problem, state=None), worked=True)
 

@@ -27,7 +27,7 @@ async def read_body(request: Request) -> bytes:
         return b"".join([chunk async for chunk in _limited(request)])
 
 
-async def _limited(request: Request) -> AsyncGenerator[bytes, None]:
+async def _limited(request: Request) -> AsyncGenerator[bytes]:
     size = 0
     async for chunk in request.stream():
         _refuse_if_long(size := size + len(chunk))
@@ -41,7 +41,7 @@ def _refuse_if_long(size: int) -> None:
 
 
 @asynccontextmanager
-async def _in_time() -> AsyncGenerator[None, None]:
+async def _in_time() -> AsyncGenerator[None]:
     try:
         async with asyncio.timeout(limits.UPLOAD_SECONDS):
             yield

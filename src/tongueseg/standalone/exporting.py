@@ -60,10 +60,17 @@ def standalone_graph(model: Model) -> onnx.ModelProto:
     return proto
 
 
-def _stored_in_bytes(graph: Graph, weights: NDArray[Any]) -> Value:
-    """A large layer's weights in half the space. The runtime restores them as it loads them."""
+def in_bytes(weights: NDArray[Any]) -> tuple[NDArray[np.int8], NDArray[np.float32]] | None:
+    """A large convolution's weights as levels, and a scale for each filter; None for any other."""
     if weights.size < LARGE or weights.ndim != 4:
-        return graph.value(weights)
+        return None
     scales = np.abs(weights).max(axis=(1, 2, 3), keepdims=True).astype(np.float32) / 127 + 1e-12
-    restored: Value = graph.value(np.rint(weights / scales).astype(np.int8)).to(FLOAT) * scales
+    return np.rint(weights / scales).astype(np.int8), scales
+
+
+def _stored_in_bytes(graph: Graph, weights: NDArray[Any]) -> Value:
+    """In half the space. The runtime restores them as it loads them."""
+    if not (packed := in_bytes(weights)):
+        return graph.value(weights)
+    restored: Value = graph.value(packed[0]).to(FLOAT) * packed[1]
     return restored.to(helper.np_dtype_to_tensor_dtype(weights.dtype))

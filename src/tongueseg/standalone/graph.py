@@ -19,53 +19,53 @@ Branch = Callable[[], Sequence[Any]]
 class Value:
     """A tensor in a `Graph`. Python's numbers become float32 beside it."""
 
-    def __init__(self, graph: "Graph", name: str) -> None:
+    def __init__(self, graph: Graph, name: str) -> None:
         self.graph, self.name = graph, name
 
-    def op(self, operator: str, /, *others: Any, **attributes: Any) -> "Value":
+    def op(self, operator: str, /, *others: Any, **attributes: Any) -> Value:
         """The operator, with this as its first input."""
         return self.graph.op(operator, self, *others, **attributes)
 
-    def to(self, element_type: int) -> "Value":
+    def to(self, element_type: int) -> Value:
         """Cast."""
         return self.op("Cast", to=element_type)
 
-    def where(self, chosen: Any, otherwise: Any) -> "Value":
+    def where(self, chosen: Any, otherwise: Any) -> Value:
         """Element by element, with this as the condition."""
         return self.op("Where", chosen, otherwise)
 
-    def reduced(self, operator: str, *axes: int) -> "Value":
+    def reduced(self, operator: str, *axes: int) -> Value:
         """Such as "Max", over these axes or over all."""
         return self.op(f"Reduce{operator}", *([np.array(axes)] if axes else []), keepdims=0)
 
-    def __getitem__(self, index: int | list[int]) -> "Value":
+    def __getitem__(self, index: int | list[int]) -> Value:
         return self.op("Gather", np.array(index))
 
-    def __add__(self, other: Any) -> "Value":
+    def __add__(self, other: Any) -> Value:
         return self.op("Add", other)
 
-    def __sub__(self, other: Any) -> "Value":
+    def __sub__(self, other: Any) -> Value:
         return self.op("Sub", other)
 
-    def __mul__(self, other: Any) -> "Value":
+    def __mul__(self, other: Any) -> Value:
         return self.op("Mul", other)
 
-    def __truediv__(self, other: Any) -> "Value":
+    def __truediv__(self, other: Any) -> Value:
         return self.op("Div", other)
 
-    def __gt__(self, other: Any) -> "Value":
+    def __gt__(self, other: Any) -> Value:
         return self.op("Greater", other)
 
-    def __ge__(self, other: Any) -> "Value":
+    def __ge__(self, other: Any) -> Value:
         return self.op("GreaterOrEqual", other)
 
-    def __and__(self, other: Any) -> "Value":
+    def __and__(self, other: Any) -> Value:
         return self.op("And", other)
 
-    def __or__(self, other: Any) -> "Value":
+    def __or__(self, other: Any) -> Value:
         return self.op("Or", other)
 
-    def __invert__(self) -> "Value":
+    def __invert__(self) -> Value:
         return self.op("Not")
 
 

@@ -1,5 +1,6 @@
 """Samples gathered into batches: by threads on a CPU, by processes that run ahead of a GPU."""
 
+import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -29,7 +30,7 @@ class Batch(NamedTuple):
     ignored: Tensor | None  # likewise
 
     @classmethod
-    def of(cls, samples: Sequence[Labelled], rehearsed: Sequence[Pixels] = ()) -> "Batch":
+    def of(cls, samples: Sequence[Labelled], rehearsed: Sequence[Pixels] = ()) -> Batch:
         """From samples of one size."""
         ignored = None
         if any(sample.ignored is not None for sample in samples):
@@ -37,7 +38,7 @@ class Batch(NamedTuple):
         photos = _stack([*(sample.pixels for sample in samples), *rehearsed])
         return cls(photos, _stack([sample.mask for sample in samples]), ignored)
 
-    def to(self, device: torch.device) -> "Batch":
+    def to(self, device: torch.device) -> Batch:
         """On another device."""
         moved: list[Any] = [t if t is None else t.to(device, non_blocking=True) for t in self]
         return Batch(*moved)
@@ -49,7 +50,7 @@ def _stack(arrays: Sequence[Pixels]) -> Tensor:
 
 def batches(
     stream: SampleStream | CropStream, phase: Phase, first_step: int, fabric: Fabric
-) -> Generator[Batch, None, None]:
+) -> Generator[Batch]:
     """This process's part of each step's batch, from `first_step` on."""
     recipe = stream.pool.recipe
     part = _Part(stream, phase, recipe.batch_size, fabric.global_rank, fabric.world_size)
@@ -61,9 +62,8 @@ def batches(
             part,
             batch_size=None,
             sampler=steps,
-            num_workers=workers,
             pin_memory=on_cuda,
-            worker_init_fn=_alone,
+            **worker_options(workers),
         )
     else:
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
@@ -93,6 +93,12 @@ class _Part(Dataset[Batch]):
             return Batch.of(samples)
         rehearsed = mapped(partial(self.stream.rehearsal_picture, phase=phase), numbers[taught:])
         return Batch.of(samples, [*rehearsed])
+
+
+def worker_options(count: int) -> dict[str, Any]:
+    """For a `DataLoader`. Forked workers share the decoded photos; only Linux forks safely."""
+    context = "fork" if count and sys.platform == "linux" else None
+    return {"num_workers": count, "worker_init_fn": _alone, "multiprocessing_context": context}
 
 
 def _alone(_worker: int) -> None:

@@ -59,15 +59,15 @@ class Checkpoint:
         spec = self.recipe.model_spec
         return replace(spec, min_confidence=0) if self.classifier else spec
 
-    def with_recipe(self, recipe: Recipe) -> "Checkpoint":
+    def with_recipe(self, recipe: Recipe) -> Checkpoint:
         """The same weights, under other settings."""
         return replace(self, recipe=recipe)
 
-    def weights_only(self) -> "Checkpoint":
+    def weights_only(self) -> Checkpoint:
         """Without the optimiser's state."""
         return Checkpoint(self.recipe, self.step, self.weights, classifier=self.classifier)
 
-    def for_shipping(self) -> "Checkpoint":
+    def for_shipping(self) -> Checkpoint:
         """The weights alone, in half precision: enough to export or to train on from."""
         weights, classifier = (
             {name: t.half() if t.is_floating_point() else t for name, t in tensors.items()}
@@ -93,12 +93,12 @@ class Checkpoint:
         write_atomically(path, safetensors.torch.save(packed, metadata))
 
     @classmethod
-    def named(cls, start_from: str) -> "Checkpoint":
+    def named(cls, start_from: str) -> Checkpoint:
         """From "shipped", or from what `load` takes."""
         return cls.load(SHIPPED_CHECKPOINT if start_from == "shipped" else Path(start_from))
 
     @classmethod
-    def load(cls, path: Path) -> "Checkpoint":
+    def load(cls, path: Path) -> Checkpoint:
         """Read a checkpoint file, or the one that a run's folder keeps: its best, else its last."""
         if path.is_dir():
             path /= BEST_NAME if (path / BEST_NAME).exists() else CHECKPOINT_NAME

@@ -51,7 +51,7 @@ class CropStream:
             return _somewhere_in(rng, appearance.blank(rng, 192)), False
         if self._mined and rng.random() < shares.hard:
             mined = self._mined[
-                min(self._hardness.searchsorted(rng.random()), len(self._mined) - 1)
+                min(int(self._hardness.searchsorted(rng.random())), len(self._mined) - 1)
             ]
             pixels = pool.read(mined.set_name, mined.photo_index).pixels
             return _marked(pixels, mined.box), mined.is_tongue

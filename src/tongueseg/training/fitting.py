@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
-import cv2
 import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
@@ -16,6 +15,7 @@ from tongueseg._utils.cores import usable_cores
 from tongueseg._utils.reporting import Reporter
 from tongueseg.errors import DataError
 from tongueseg.geometry import Pixels
+from tongueseg.training.batches import worker_options
 from tongueseg.training.optimisation import learning_rate
 from tongueseg.training.precision import placed, precision_for
 from tongueseg.training.recipe import Phase, Section
@@ -63,8 +63,7 @@ def fit(
     batches = DataLoader(
         _Samples(sample, schedule.steps * schedule.batch_size),
         schedule.batch_size,
-        num_workers=spare_cores if schedule.workers is None else schedule.workers,
-        worker_init_fn=_alone,
+        **worker_options(spare_cores if schedule.workers is None else schedule.workers),
     )
     with reporter.progress("Training", schedule.steps) as advance:
         for step, batch in enumerate(batches):
@@ -95,7 +94,3 @@ class _Samples(Dataset[Arrays]):
 
 def _mixed_precision(device: torch.device) -> AbstractContextManager[Any]:
     return torch.autocast(device.type, torch.bfloat16, precision_for("auto") == "bf16-mixed")
-
-
-def _alone(_worker: int) -> None:
-    cv2.setNumThreads(1)

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
 
@@ -95,7 +95,7 @@ class Phase(Section):
     frozen_norm: bool = False  # BatchNorm keeps its statistics, as a few photos would skew them
     rehearsed: Share = 0  # samples on which the starting network's answers are to be kept
 
-    def at_step(self, step: int) -> "Phase":
+    def at_step(self, step: int) -> Phase:
         """With the size and the views that this step has."""
         if self.fine_size and step % FINE_EVERY == 0:
             return self.model_copy(update={"size": self.fine_size})
@@ -181,7 +181,7 @@ class Recipe(Section):
         """How far through the phases a run is: by its steps or, if further, by its time."""
         return max(step, int(self.steps * seconds / (60 * self.minutes))) if self.minutes else step
 
-    def changed(self, settings: Mapping[str, object]) -> "Recipe":
+    def changed(self, settings: Mapping[str, object]) -> Recipe:
         """With those of `settings` that are not None."""
         given = {key: value for key, value in settings.items() if value is not None}
         return _validated(Recipe, dict(self) | given, "the options do not fit the recipe")
@@ -194,7 +194,7 @@ class Recipe(Section):
             step -= phase.steps
         raise IndexError("the step is past the last phase")
 
-    def up_to(self, step: int) -> "Recipe":
+    def up_to(self, step: int) -> Recipe:
         """This recipe without the phases that had not begun after `step` steps."""
         begun = []
         for phase in self.phases:
@@ -204,9 +204,6 @@ class Recipe(Section):
         return self.model_copy(update={"phases": begun})
 
 
-AnySection = TypeVar("AnySection", bound=Section)
-
-
 def read_recipe(path: Path) -> Recipe:
     """A user's TOML file, whose network may be imported. `DataError` names any wrong key."""
     recipe = read_section(path, Recipe)
@@ -214,7 +211,7 @@ def read_recipe(path: Path) -> Recipe:
     return recipe
 
 
-def read_section(path: Path, kind: type[AnySection]) -> AnySection:
+def read_section[AnySection: Section](path: Path, kind: type[AnySection]) -> AnySection:
     """`read_recipe`, for any kind of settings."""
     with explaining(path):
         try:
@@ -224,7 +221,9 @@ def read_section(path: Path, kind: type[AnySection]) -> AnySection:
     return _validated(kind, settings, str(path))
 
 
-def _validated(kind: type[AnySection], settings: Mapping[str, object], source: str) -> AnySection:
+def _validated[AnySection: Section](
+    kind: type[AnySection], settings: Mapping[str, object], source: str
+) -> AnySection:
     try:
         return kind.model_validate(settings)
     except ValidationError as error:

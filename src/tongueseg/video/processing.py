@@ -47,7 +47,7 @@ def process(
         raise VideoError(f"{source}: it has no frame that can be decoded")
     stills = BestStill()
 
-    def rows(done: Processed) -> Generator[list[object], None, None]:
+    def rows(done: Processed) -> Generator[list[object]]:
         size = frame_of(first.pixels).size
         with replacing(done.overlay) as part, video_writer(part, size, video.rate) as add:
 

@@ -5,7 +5,7 @@ import os
 from contextlib import nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TypeAlias, Union
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import simplejpeg
@@ -16,9 +16,17 @@ from tongueseg.geometry import Box, Pixels, frame_of, resample
 from tongueseg.io.photo import colour, decoding, orientation
 from tongueseg.io.photo.tags import orientation_of
 
-PhotoSource: TypeAlias = Union[
-    str, os.PathLike[str], BinaryIO, bytes, bytearray, memoryview, Image.Image, Pixels, "Photo"
-]
+type PhotoSource = (
+    str
+    | os.PathLike[str]
+    | BinaryIO
+    | bytes
+    | bytearray
+    | memoryview
+    | Image.Image
+    | Pixels
+    | Photo
+)
 
 FIRST_LOOK = 560  # a JPEG's shorter side at first: enough for both passes on most photos
 DIGEST_ROW_STEP = 4

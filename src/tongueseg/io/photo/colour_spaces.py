@@ -79,7 +79,7 @@ def _srgb_levels() -> Pixels:
 
 @lru_cache(16)
 def _matrix_to_srgb(chromaticities: tuple[float, ...]) -> Matrix:
-    return np.linalg.pinv(_to_cones(SRGB.chromaticities)) @ _to_cones(chromaticities)
+    return np.asarray(np.linalg.pinv(_to_cones(SRGB.chromaticities)) @ _to_cones(chromaticities))
 
 
 def _to_cones(chromaticities: tuple[float, ...]) -> Matrix:

@@ -122,7 +122,7 @@ def naming(path: str | os.PathLike[str]) -> Iterator[None]:
 def _explaining_damage() -> Iterator[None]:
     try:
         yield
-    except (PhotoError, MissingExtraError, MemoryError):
+    except PhotoError, MissingExtraError, MemoryError:
         raise
     except Exception as error:  # each decoder fails with its own kinds of exception
         raise PhotoError(f"the image is truncated or damaged: {str(error).strip()}") from error

@@ -18,7 +18,7 @@ class LEDNet(Network):
 
     def __init__(self) -> None:
         super().__init__()
-        self.encoder = nn.Sequential(*map(stage, (3, *WIDTHS), WIDTHS, DILATIONS))
+        self.encoder = nn.Sequential(*map(stage, (3, *WIDTHS), WIDTHS, DILATIONS, strict=False))
         self.pyramid = nn.ModuleList(
             conv_norm_relu(inputs, PYRAMID_WIDTH, kernel, stride=2)
             for inputs, kernel in ((WIDTHS[-1], 3), (PYRAMID_WIDTH, 5), (PYRAMID_WIDTH, 7))

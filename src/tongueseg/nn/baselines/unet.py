@@ -27,7 +27,7 @@ class UNet(Network):
 
     def __init__(self) -> None:
         super().__init__()
-        self.contracting = nn.ModuleList(map(_two_convolutions, (3, *WIDTHS), WIDTHS))
+        self.contracting = nn.ModuleList(map(_two_convolutions, (3, *WIDTHS), WIDTHS, strict=False))
         self.dropout = nn.Dropout(0.5)
         steps = list(pairwise(reversed(WIDTHS)))
         self.enlarging = nn.ModuleList(nn.ConvTranspose2d(*step, 2, stride=2) for step in steps)

@@ -19,7 +19,7 @@ class BGHNet(Network):
 
     def __init__(self, grb: bool = True, cgm: bool = True, ffab: bool = True) -> None:
         super().__init__()
-        self.backbone = nn.ModuleList(map(stage, (3, *WIDTHS), WIDTHS, DILATIONS))
+        self.backbone = nn.ModuleList(map(stage, (3, *WIDTHS), WIDTHS, DILATIONS, strict=False))
         self.refinements = nn.ModuleList(map(GlobalRefinement if grb else nn.Identity, WIDTHS))
         widths = WIDTHS[::-1]
         self.context = ContextGuidance(widths) if cgm else None

@@ -18,7 +18,7 @@ class Labelled(NamedTuple):
     mask: Pixels  # 0 to 255
     ignored: Pixels | None = None  # likewise
 
-    def each(self, change: Callable[[Pixels], Pixels]) -> "Labelled":
+    def each(self, change: Callable[[Pixels], Pixels]) -> Labelled:
         """With the photo and its masks changed alike."""
         ignored = None if self.ignored is None else change(self.ignored)
         return Labelled(change(self.pixels), change(self.mask), ignored)
@@ -81,7 +81,7 @@ def bend(rng: Generator, labelled: Labelled) -> Labelled:
     width, height = size = frame_of(labelled.mask).size
     cells = int(rng.integers(2, 6))
     coarse = rng.standard_normal((cells, cells, 2), np.float32) * (0.16 * width / cells)
-    field = cv2.resize(coarse - coarse.mean((0, 1)), size, interpolation=cv2.INTER_CUBIC)
+    field: Pixels = cv2.resize(coarse - coarse.mean((0, 1)), size, interpolation=cv2.INTER_CUBIC)
     field[..., 0] += np.arange(width, dtype=np.float32)
     field[..., 1] += np.arange(height, dtype=np.float32)[:, None]
     whole, fraction = cv2.convertMaps(field, None, cv2.CV_16SC2)  # type: ignore[call-overload]

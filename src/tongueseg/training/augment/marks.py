@@ -31,7 +31,7 @@ def fissures(rng: Generator, pixels: Pixels, mask: Pixels) -> tuple[Pixels, Pixe
 def _inside(mask: Pixels, tongue: Box) -> Pixels:
     """Fading out towards the edge, or the marks would give the outline away."""
     reach = max(min(tongue.size) // 14, 1) | 1
-    return np.clip(cv2.blur(mask, (reach, reach)) / np.float32(127.5) - 1, 0, 1)
+    return np.asarray(cv2.blur(mask, (reach, reach)) / np.float32(127.5) - 1).clip(0, 1)
 
 
 def _somewhere(rng: Generator, tongue: Box) -> Pixels:

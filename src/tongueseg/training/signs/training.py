@@ -41,6 +41,7 @@ class SignsRecipe(Schedule):
     size: Size = 288
     validation_share: float = Field(default=0.2, ge=0, lt=1)
     grader_weights: dict[str, PositiveFloat] = Field(default_factory=dict)
+    compact: bool = False
 
 
 def train_signs(
@@ -84,7 +85,9 @@ def train_signs(
         network, SignSamples(training, settings.size, settings.seed), signs_loss, settings, reporter
     )
     metadata = metadata_for(settings.size, json.loads(settings.model_dump_json()))
-    write_atomically(output, small_model(network, settings.size, ["grades", "maps"], metadata))
+    write_atomically(
+        output, small_model(network, settings.size, ["grades", "maps"], metadata, settings.compact)
+    )
     models = {"shipped": SHIPPED_SIGNS, "trained": output}
     validation = [tongues[photo] for photo in held_out]
     return _agreement(validation, {n: SignsModel(p) for n, p in models.items() if p.exists()})
@@ -96,7 +99,7 @@ def _tongues(
     def outlined(path: Path) -> GradedTongue | None:
         try:
             analysis = Analysis.of(shared_segmenter().segment(path), Settings())
-        except (PhotoError, MeasureError):
+        except PhotoError, MeasureError:
             return None
         pixels, mask = analysis.view.detail, cv2.multiply(analysis.view.detail_mask, (255,))
         window = (box_around(mask) or frame_of(mask)).grown(0.06, frame_of(mask)).slices
