@@ -19,7 +19,7 @@ from tongueseg.labels.format_names import WRITTEN_FORMATS
 from tongueseg.video.writing import X264_OPTIONS, video_writer
 
 YARDSTICK = "Pillow decodes"
-SET_SIZES = {0.4: 300, 12: 24}
+SET_SIZES = {0.4: 200, 12: 24}
 VIDEO_SIZES = {(640, 480): 300, (1920, 1080): 300, (3840, 2160): 40}
 ENDPOINTS = (
     *(f"segment?output={output}" for output in ("json", "mask", "cutout", "overlay")),

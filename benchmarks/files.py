@@ -13,12 +13,13 @@ from PIL import Image
 from benchmarks.tables import table
 from benchmarks.timing import COMMAND, interleaved_medians, process_cost
 from tongueseg import Segmenter
+from tongueseg.io.photo import Photo
 from tongueseg.results.entry import SETTLING_SECONDS, Entry
-from tongueseg.results.layout import Kind
+from tongueseg.results.layout import FULL_PICTURES, Kind
 from tongueseg.results.outputs import make
 
 SIZES = {0.4: (768, 576), 2: (1632, 1224), 12: (4032, 3024), 48: (8064, 6048)}
-FOLDER_SIZES = {0.4: 600, 2: 400, 12: 300, 48: 40}
+FOLDER_SIZES = {0.4: 400, 2: 300, 12: 150, 48: 30}
 KINDS = (Kind.MASK, Kind.CROP, Kind.CUTOUT, Kind.OVERLAY, Kind.LABELME, Kind.COCO)
 IMPORTS = "import numpy, cv2, onnxruntime, PIL.Image, click"
 
@@ -62,7 +63,9 @@ def latency(photos, scratch):
             "two": lambda path=path: two.segment(path).mask,
         }
         calls |= {
-            kind: lambda p=path, k=kind: make(two.segment(p), Entry("", "", kinds=[k]), "")
+            kind: lambda p=path, k=kind: make(
+                two.segment(Photo(p, k in FULL_PICTURES)), Entry("", "", kinds=[k]), ""
+            )
             for kind in KINDS
         }
         decoding, *others = interleaved_medians(calls, rounds=5, burst=2).values()

@@ -16,7 +16,7 @@ from benchmarks.tables import table
 from benchmarks.timing import COMMAND
 from tongueseg import Segmenter
 
-ROUNDS, REQUESTS = 4, 2500
+ROUNDS, REQUESTS = 3, 1000
 FORM = b'--b\r\nContent-Disposition: form-data; name="photo"; filename="a"\r\n\r\n%b\r\n--b--\r\n'
 HEAD = (
     b"POST /v1/segment HTTP/1.1\r\nHost: localhost\r\n"

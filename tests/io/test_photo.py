@@ -205,7 +205,7 @@ def test_a_large_jpegs_pixels_are_pillows(drawing, turn, subsampling):
     large = Image.fromarray(drawing).resize((1501, 1203))
     content = encoded(large, "JPEG", exif=exif_with(turn), subsampling=subsampling)
     expected = np.asarray(ImageOps.exif_transpose(Image.open(BytesIO(content))))
-    photo = Photo(content)
+    photo = Photo(content, in_full=subsampling == 0)
     photo.copy_of_pixels()[:] = 0
     assert np.array_equal(photo.pixels, expected)
     assert np.array_equal(photo.copy_of_pixels(), expected)

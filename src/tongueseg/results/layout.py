@@ -55,6 +55,7 @@ FILE_KINDS = {
 }
 EDITABLE_KINDS = (Kind.MASK, Kind.LABELME, Kind.YOLO)  # the most exact first
 SHARED_LABELS = {Kind.COCO: "coco.json", Kind.LABEL_STUDIO: "label-studio.json"}
+FULL_PICTURES = frozenset([Kind.CUTOUT, Kind.CROP, Kind.OVERLAY])  # of the photo's own pixels
 MEASURED_PICTURES = (Kind.ZONES, Kind.SIGNS, Kind.ZONE_MASK, Kind.COATING_MASK)
 MEASURED_KINDS = (Kind.MEASUREMENTS, *MEASURED_PICTURES)
 RETIRED_KIND, RETIRED_FOLDER = "thumbnail", "thumbnails"  # which journals up to version 3 have

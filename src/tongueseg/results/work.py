@@ -10,7 +10,7 @@ from tongueseg.io.photo.decoding import open_image, read_file
 from tongueseg.io.photo.tags import capture_time
 from tongueseg.results import outputs
 from tongueseg.results.entry import Correction, Entry, FileState, Prediction
-from tongueseg.results.layout import Kind
+from tongueseg.results.layout import FULL_PICTURES, Kind
 from tongueseg.results.model_choice import ModelChoice
 from tongueseg.results.outline import Outline
 
@@ -66,7 +66,7 @@ def work(model: ModelChoice, job: Job) -> Update:
         digest = digest_of(content)
         if not job.has_work and digest == entry.digest and entry.picture:
             return Update(replace(entry, state=job.state))
-        photo = Photo(content)
+        photo = Photo(content, in_full=not FULL_PICTURES.isdisjoint(entry.due))
         if entry.digest not in (None, digest) and entry.picture != photo.picture_digest:
             stranger = Entry(entry.folder, entry.file, digest=digest, picture=photo.picture_digest)
             return Update(stranger, is_stranger=True)

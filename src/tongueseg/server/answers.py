@@ -50,7 +50,7 @@ class Measured(BaseModel):
 
 def segment(segmenter: Segmenter, content: bytes, output: SegmentOutput, hints: bool) -> Response:
     """The answer of `/v1/segment`, for an encoded photo."""
-    result = segmenter.segment(_photo(content))
+    result = segmenter.segment(_photo(content, in_full=output in ("cutout", "overlay")))
     if output != "json":
         return _picture(result.to_png(output), result.found)
     return _json(Segmented(**result.to_dict(), hints=_hints(result) if hints else None))
@@ -100,9 +100,9 @@ def layers_of(analysis: Analysis) -> Layers:
     }
 
 
-def _photo(content: bytes) -> Photo:
+def _photo(content: bytes, in_full: bool = False) -> Photo:
     refuse_if_huge(content)
-    return Photo(content)
+    return Photo(content, in_full)
 
 
 def _hints(result: Segmentation) -> list[str]:

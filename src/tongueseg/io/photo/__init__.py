@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
@@ -28,7 +29,7 @@ type PhotoSource = (
     | Photo
 )
 
-FIRST_LOOK = 560  # a JPEG's shorter side at first: enough for both passes on most photos
+FIRST_SIDE = 560  # a JPEG's shorter side at first: enough for both passes on most photos
 DIGEST_ROW_STEP = 4
 
 
@@ -39,10 +40,15 @@ class _Decoded(NamedTuple):
 
 
 class Photo:
-    """An upright sRGB photo. It keeps its own copy, so the source may change afterwards."""
+    """An upright sRGB photo. It keeps its own copy, so the source may change afterwards.
 
-    def __init__(self, source: PhotoSource) -> None:
+    `in_full` says that every pixel will be needed. It changes no result: a large JPEG's two
+    decodings then run side by side.
+    """
+
+    def __init__(self, source: PhotoSource, in_full: bool = False) -> None:
         self._jpeg: bytes | None = None
+        self._ahead: Pixels | None = None  # all of the JPEG's pixels, until they are asked for
         self._decoded: _Decoded
         self.format: str | None = None  # Pillow's name for it, if the photo came encoded
         self.orientation = 1  # EXIF's: how the stored pixels were turned
@@ -55,7 +61,11 @@ class Photo:
             source = decoding.open_image(content)
             self.format = source.format
             if source.format in ("JPEG", "MPO"):
-                self._open_jpeg(content, source)
+                with ThreadPoolExecutor(1) as other:
+                    is_wanted = in_full and min(source.size) >= 2 * FIRST_SIDE
+                    ahead = other.submit(_full_rgb, content) if is_wanted else None
+                    self._open_jpeg(content, source)
+                    self._ahead = ahead.result() if ahead and self._jpeg is content else None
                 return
         self._decoded = self._first = _decode(source)
         self.frame = frame_of(self._decoded.pixels)
@@ -97,7 +107,7 @@ class Photo:
         return colour.apply(transform, stretched), covered.clipped(self.frame)
 
     def _open_jpeg(self, content: bytes, header: Image.Image) -> None:
-        self.orientation, most = orientation_of(header), min(header.size) / FIRST_LOOK
+        self.orientation, most = orientation_of(header), min(header.size) / FIRST_SIDE
         self.frame = Box(0, 0, *orientation.turned_size(header.size, self.orientation))
         try:
             self._jpeg, self._decoded = content, self._decode_jpeg(content, most)
@@ -113,13 +123,11 @@ class Photo:
         return self._decoded
 
     def _decode_again(self, content: bytes, most: float) -> _Decoded:
-        """Pillow has checked the file. In full, it takes twice as long to fill an array."""
-        if most < 2 and decoding.open_image(content).mode == "RGB":
-            with suppress(ValueError):  # an unusual subsampling
-                stored = simplejpeg.decode_jpeg(content, strict=False)
-                return _Decoded(
-                    orientation.upright(stored, self.orientation), self._first.transform
-                )
+        if most < 2:
+            stored, self._ahead = _full_rgb(content) if self._ahead is None else self._ahead, None
+            if stored is not None:
+                pixels = orientation.upright(stored, self.orientation)
+                return _Decoded(pixels, self._first.transform)
         return self._decode_jpeg(content, most)
 
     @staticmethod
@@ -134,6 +142,14 @@ def open_photo(source: PhotoSource) -> Photo:
     """An error names the file, if there is one."""
     with decoding.naming(source) if isinstance(source, str | os.PathLike) else nullcontext():
         return source if isinstance(source, Photo) else Photo(source)
+
+
+def _full_rgb(jpeg: bytes) -> Pixels | None:
+    """Pillow's pixels in half its time, unchecked and as stored; None for an unusual JPEG."""
+    with suppress(ValueError):
+        if decoding.open_image(jpeg).mode == "RGB":
+            return np.asarray(simplejpeg.decode_jpeg(jpeg, strict=False))
+    return None
 
 
 def _decode(source: object) -> _Decoded:
