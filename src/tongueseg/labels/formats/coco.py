@@ -118,7 +118,9 @@ def record(mask: Mask) -> Record:
     width, height = frame_of(mask).size
     if not (box := box_around(mask)):
         return {"width": width, "height": height}
-    counts = coco.encode(np.asfortranarray(mask).view(np.uint8))["counts"].decode()
+    by_columns = np.zeros(mask.shape, np.uint8, order="F")
+    by_columns[box.slices] = mask[box.slices]  # turning all of a large mask is slow
+    counts = coco.encode(by_columns)["counts"].decode()
     tongue = {
         "segmentation": {"size": [height, width], "counts": counts},
         "area": int(np.count_nonzero(mask)),

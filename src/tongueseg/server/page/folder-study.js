@@ -12,6 +12,8 @@ export class FolderStudy {
   /** @type {Promise<unknown>} */
   #changes = Promise.resolve();
   #pending = 0;
+  /** @type {{card: Card, layers: boolean, detail: Promise<Detail | void>} | null} */
+  #ahead = null;
 
   /** @param {(card: Card) => void} onChange */
   constructor(onChange) {
@@ -52,8 +54,18 @@ export class FolderStudy {
   /** @param {Card} card @param {boolean} layers @returns {Promise<Detail>} */
   async detail(card, layers) {
     if (!card.number) return card;
+    const ahead = this.#ahead;
+    this.#ahead = null;
+    const fetched = ahead?.card === card && ahead.layers === layers && (await ahead.detail);
+    if (fetched && fetched.revision === card.revision) return fetched;
     await this.#changes;
     return this.#update(card, await json(`v1/photos/${card.number}?layers=${layers}`));
+  }
+
+  /** For the photo that is likely to be next. @param {Card} card @param {boolean} layers */
+  fetchAhead(card, layers) {
+    this.#ahead = null;
+    this.#ahead = { card, layers, detail: this.detail(card, layers).catch(() => {}) };
   }
 
   /** @param {Card} card */
@@ -67,6 +79,7 @@ export class FolderStudy {
    * @returns {Promise<Detail & {before?: string}>}
    */
   change(card, seen, change) {
+    if (this.#ahead?.card === card) this.#ahead = null;
     const changed = this.#counted(this.#changes, async () => {
       const before = seen.revision;
       const detail = this.#update(card, await json(`v1/photos/${card.number}`, { ...change, revision: before }));

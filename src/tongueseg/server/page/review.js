@@ -6,6 +6,7 @@
 import { json, request } from "./api.js";
 import { $, buttons, control, save } from "./dom.js";
 import { attempt, notify } from "./notices.js";
+import { needsLayers } from "./scene.js";
 import { TOOLS, drawGuides } from "./tools.js";
 import * as viewer from "./viewer.js";
 import { word } from "./words.js";
@@ -103,7 +104,9 @@ export function enableReview(study, list, stage, open) {
     redraw();
     showState();
     const next = stage.card && list.order[list.order.indexOf(stage.card) + 1];
-    if (next?.number && next.status !== "error" && next.status !== "missing") stage.picture(next);
+    if (!isAnother || !next?.number || next.status === "error" || next.status === "missing") return;
+    stage.picture(next);
+    study.fetchAhead(next, needsLayers(stage.view));
   };
 
   $("approve").onclick = () => decide("approve");
