@@ -6,6 +6,8 @@ import tongueseg
 
 pytest.importorskip("torch", reason="needs the train extra")
 
+from tongueseg.training.signs.graded import Grade, read_grades
+
 
 @pytest.fixture
 def train(tmp_path, put, drawing):
@@ -34,3 +36,10 @@ def test_a_labs_grades_reach_its_table(train, tmp_path):
 
 def test_an_unknown_grade_is_named(train):
     assert "'some' is not a grade" in train("some").err
+
+
+def test_a_table_as_pandas_or_a_person_writes_it(put, tmp_path):
+    photo = put("in/a.jpg")
+    (tmp_path / "g.csv").write_text("File;Cracks;Tooth Marks\na.jpg;2.0;Light\n")
+    graded = read_grades(tmp_path / "g.csv", photo.parent, tongueseg.Reporter())
+    assert graded == {photo: {"cracks": Grade(2), "tooth_marks": Grade(1)}}

@@ -65,8 +65,12 @@ def _columns_of(table: Rows, path: Path) -> list[Column]:
 
 
 def column_named(columns: Sequence[Column], title: str) -> Column | None:
-    """Whatever its case."""
-    return next((column for column in columns if folded(column.title) == folded(title)), None)
+    """Whatever its case, and whatever parts its words."""
+    return next((column for column in columns if _plain(column.title) == _plain(title)), None)
+
+
+def _plain(title: str) -> str:
+    return re.sub(r"[\s_-]", "", folded(title))
 
 
 def photos_by_row(columns: Sequence[Column], index: PhotoIndex) -> list[tuple[int, Path]]:
@@ -90,7 +94,7 @@ def holds_photos(column: Column) -> bool:
 def _from_header(sheet: Rows, titles: Sequence[str]) -> Rows:
     """Without a title above it; empty if no row at the top names one of the columns."""
     for number, row in enumerate(sheet[:TITLE_ROWS]):
-        if {*map(folded, titles)} & {*map(folded, row)} and sum(map(bool, row)) > 1:
+        if {*map(_plain, titles)} & {*map(_plain, row)} and sum(map(bool, row)) > 1:
             return sheet[number:]
     return []
 

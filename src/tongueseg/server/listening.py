@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import uvicorn
@@ -41,4 +42,5 @@ def listen(
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     scheme, shown = "https" if certificate else "http", f"[{host}]" if six else host
     announce(f"{scheme}://{shown}:{listener.getsockname()[1]}")
-    uvicorn.Server(config).run([listener])
+    with suppress(KeyboardInterrupt):  # which is how it is meant to end
+        uvicorn.Server(config).run([listener])

@@ -56,6 +56,6 @@ def weights_of(grades: Mapping[str, Grade], by_grader: Mapping[str, float]) -> l
 
 
 def _level(cell: str, table: Path) -> int:
-    if (level := GRADE_WORDS.get(folded(cell))) is None:
+    if (level := GRADE_WORDS.get(folded(cell).removesuffix(".0"))) is None:
         raise DataError(f"{table}: {cell!r} is not a grade: use {', '.join(GRADES)}, or 0, 1, 2")
     return level
