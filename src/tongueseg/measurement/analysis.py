@@ -111,7 +111,7 @@ class Analysis:
         model, view = signs_model(self.settings.signs_model), self.view
         if self.not_graded:
             return None
-        reading = model.look(view.detail, view.detail_mask, self.axis[0])
+        reading = model.read(view.detail, view.detail_mask, self.axis[0])
         back = cv2.invertAffineTransform(reading.matrix)
 
         def in_photo(points: Points) -> Points:

@@ -44,8 +44,8 @@ class SignsModel:
             raise ModelError(f"{path} was written by a newer tongueseg: upgrade to use it")
         self._size: int = metadata["size"]
 
-    def look(self, pixels: Rgb, mask: Pixels, angle: float) -> Reading:
-        """At the tongue under a uint8 mask, which is turned by `angle` degrees from upright."""
+    def read(self, pixels: Rgb, mask: Pixels, angle: float) -> Reading:
+        """Of the tongue under a uint8 mask, which is turned by `angle` degrees from upright."""
         outline = np.vstack(outer_contours(mask))[:, 0]
         matrix = upright_matrix(outline, angle, self._size)
         crop, inside = upright_crop(pixels, mask, matrix, self._size)

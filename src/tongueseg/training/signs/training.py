@@ -126,7 +126,7 @@ def _tongues(
 def _agreement(tongues: list[GradedTongue], models: dict[str, SignsModel]) -> Agreement:
     agreement: Agreement = {}
     for name, model in models.items():
-        scores = [model.look(t.pixels, t.mask, t.angle).scores for t in tongues]
+        scores = [model.read(t.pixels, t.mask, t.angle).scores for t in tongues]
         for index, sign in enumerate(SIGNS):
             pairs = zip(tongues, scores, strict=True)
             if same := [round(s[index]) == t.levels[index] for t, s in pairs if t.weights[index]]:
