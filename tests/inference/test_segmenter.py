@@ -136,7 +136,7 @@ def test_threads_each_get_their_own_answer(drawing):
     expected = [segmenter.segment(photo).mask for photo in photos]
     with ThreadPoolExecutor(8) as pool:
         masks = list(pool.map(lambda photo: segmenter.segment(photo).mask, photos))
-    assert all(map(np.array_equal, masks, expected, strict=False))
+    assert all(map(np.array_equal, masks, expected, strict=True))
 
 
 def test_an_error_names_the_file(tmp_path):

@@ -61,11 +61,10 @@ class Photo:
             source = decoding.open_image(content)
             self.format = source.format
             if source.format in ("JPEG", "MPO"):
-                with ThreadPoolExecutor(1) as other:
-                    is_wanted = in_full and min(source.size) >= 2 * FIRST_SIDE
-                    ahead = other.submit(_full_rgb, content) if is_wanted else None
+                if in_full and min(source.size) >= 2 * FIRST_SIDE:
+                    self._open_jpeg_in_full(content, source)
+                else:
                     self._open_jpeg(content, source)
-                    self._ahead = ahead.result() if ahead and self._jpeg is content else None
                 return
         self._decoded = self._first = _decode(source)
         self.frame = frame_of(self._decoded.pixels)
@@ -117,6 +116,13 @@ class Photo:
             self._jpeg, self._decoded = padded, self._decode_jpeg(padded, most)
         self._first = self._decoded
 
+    def _open_jpeg_in_full(self, content: bytes, header: Image.Image) -> None:
+        with ThreadPoolExecutor(1) as other:
+            ahead = other.submit(_full_rgb, content)
+            self._open_jpeg(content, header)
+        if self._jpeg is content:  # otherwise its end had to be padded
+            self._ahead = ahead.result()
+
     def _at_most(self, reduction: float) -> _Decoded:
         if self._jpeg and self._decoded.reduction > max(reduction, 1):
             self._decoded = self._decode_again(self._jpeg, reduction)
@@ -124,7 +130,8 @@ class Photo:
 
     def _decode_again(self, content: bytes, most: float) -> _Decoded:
         if most < 2:
-            stored, self._ahead = _full_rgb(content) if self._ahead is None else self._ahead, None
+            stored = _full_rgb(content) if self._ahead is None else self._ahead
+            self._ahead = None
             if stored is not None:
                 pixels = orientation.upright(stored, self.orientation)
                 return _Decoded(pixels, self._first.transform)
