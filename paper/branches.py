@@ -15,7 +15,7 @@ from tongueseg.training.checkpoint import Checkpoint
 from tongueseg.training.recipe import read_recipe
 
 SEEDS = (1, 2, 3)
-STEPS, WARMUP_STEPS, LEARNING_RATE = 60, 6, 3e-4
+STEPS = 50
 
 
 def branch_recipe(trunk, row, seed, steps):
@@ -23,8 +23,6 @@ def branch_recipe(trunk, row, seed, steps):
     recipe = Checkpoint.load(trunk).recipe
     phase = recipe.phases[-1].model_dump() | {
         "steps": steps,
-        "warmup_steps": WARMUP_STEPS,
-        "learning_rate": LEARNING_RATE,
         "loss": read_recipe(PAPER_RECIPE).phases[0].loss.model_dump() | ROWS[row].loss,
     }
     return recipe.changed({"start_from": str(trunk.resolve()), "seed": seed, "phases": [phase]})
