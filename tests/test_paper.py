@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +14,8 @@ from paper.rows import PAPER_RECIPE, PROTOCOLS, ROWS, Protocol, recipe_for
 from tongueseg.training.optimisation import learning_rate
 from tongueseg.training.recipe import read_recipe
 
+ROOT = Path(__file__).parents[1]
+
 
 def test_the_papers_protocol_is_its_recipe_with_a_poly_schedule():
     (phase,) = recipe_for(ROWS["bghnet"], PROTOCOLS["paper"]).phases
@@ -23,6 +27,13 @@ def test_the_papers_protocol_is_its_recipe_with_a_poly_schedule():
 def test_a_loss_that_still_falls_has_not_converged():
     assert has_converged({step: 1 + 0.5**step for step in range(15)})
     assert not has_converged({step: 0.9**step for step in range(15)})
+
+
+def test_the_docs_table_of_branches_is_that_of_the_committed_scores(tmp_path):
+    scores = shutil.copytree(ROOT / "paper/results/branches", tmp_path / "branches")
+    branches.main(["no-data", "no-trunk", "-o", str(scores)])
+    table = (scores / "tables.md").read_text(encoding="utf-8")
+    assert table in (ROOT / "docs/paper.md").read_text(encoding="utf-8")
 
 
 def test_one_command_trains_scores_reports_and_resumes(tmp_path, put, drawing, truth, monkeypatch):
