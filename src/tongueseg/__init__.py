@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from tongueseg.training.signs.training import train_signs as train_signs
     from tongueseg.training.training import train as train  # not in __all__: it needs PyTorch
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"
 __all__ = [
     "ColourChart",
     "DataError",

@@ -136,3 +136,12 @@ def test_a_version_1_model_keeps_its_threshold_and_its_crispest_outlines():
     assert len(found(model, scene((MIDDLE, 0)))) == 1
     model.spec = replace(model.spec, min_confidence=1)
     assert found(model, scene((MIDDLE, 1))) == []
+
+
+def test_a_one_pass_model_obeys_the_classifier_that_it_borrows():
+    model = Scripted()
+    model.spec = replace(SPEC, refine_size=None).with_classifier_of(SPEC)
+    assert len(found(model, scene((MIDDLE, 1)))) == 1
+    assert found(model, scene((MIDDLE, 0))) == []
+    model.spec = replace(model.spec, min_probability=0)
+    assert len(found(model, scene((MIDDLE, 0)))) == 1

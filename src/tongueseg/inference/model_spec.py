@@ -77,6 +77,7 @@ class ModelSpec:
         """For a model that has no classifier.
 
         It may know photos that the lender does not, so its crisp outlines are not overruled.
+        Those of a single pass are: it outlines faces and things as crisply as tongues.
         """
         return replace(
             self,
@@ -84,7 +85,7 @@ class ModelSpec:
             classifier_margin=lender.classifier_margin,
             min_probability=lender.min_probability,
             screening_probability=0,
-            decisive_confidence=0.975 if self.refine_size else 0,
+            decisive_confidence=0.975 if self.refine_size else None,
         )
 
     def to_json(self) -> str:
