@@ -77,7 +77,7 @@ class ModelSpec:
         """For a model that has no classifier.
 
         It may know photos that the lender does not, so its crisp outlines are not overruled.
-        Those of a single pass are: it outlines faces and things as crisply as tongues.
+        Those of a single pass are: it outlines some faces and things as crisply as a tongue.
         """
         return replace(
             self,
